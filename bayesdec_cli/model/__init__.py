@@ -1,0 +1,1 @@
+"""What a problem is: frozen types, distributions and formulas. Knows no files."""

@@ -1,0 +1,70 @@
+"""What every kind of problem has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, Protocol
+
+from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.model.parameters import Parameters
+
+
+class Input(NamedTuple):
+    """One number of a problem that can be varied, and the range in which it makes sense."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    linear: bool  # whether the risk of every fixed policy is a straight line in it
+
+
+class Origin(Protocol):
+    """What a problem was made from, as far as the rest of the package needs to know."""
+
+    def locate(self, *path: str) -> Location:
+        """Where a key was written, or else the nearest key above it."""
+
+    def vary(self, name: str, value: float) -> "Problem":
+        """The same problem with one number changed. No file is read again."""
+
+    def input(self, name: str) -> Input:
+        """The number that `--set` knows by this name."""
+
+    def inputs(self) -> list[Input]:
+        """Every parameter, prior entry, loss entry and test cost."""
+
+    def sections_using(self, parameter: str) -> Mapping[str, float]:
+        """The parts of the file that depend on a parameter, each with its degree in it."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Problem:
+    """A belief and a loss. A utility is held as a loss, with its sign turned."""
+
+    kind: ClassVar[str]
+    name: str
+    file: str
+    description: str | None
+    unit: str | None
+    has_loss: bool
+    utility: bool
+    parameters: Parameters
+    origin: Origin
+    notes: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}>"
+
+    @property
+    def loss_key(self) -> str:
+        return "utility" if self.utility else "loss"
+
+    def error(self, message: str, *path: str) -> BayesdecError:
+        """An error that points at a key of the problem's file."""
+        return BayesdecError(message, self.origin.locate(*path))
+
+    def missing_loss(self) -> BayesdecError:
+        return self.error(
+            "a decision needs a 'loss' or a 'utility'; add one, or run 'bayesdec posterior' "
+            "for inference alone"
+        )

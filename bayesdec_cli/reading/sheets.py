@@ -1,0 +1,92 @@
+"""A data table read as a matrix, with its header and first column as names where they are."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from bayesdec_cli import limits
+from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.names import Names
+from bayesdec_cli.reading.nodes import Matrix, Scalar, Source
+from bayesdec_cli.reading.tables import DataTable, open_table
+from bayesdec_cli.reading.tables.numerals import is_numeral
+
+
+def read_sheet(path: Path, states: Names | None) -> Matrix:
+    """`states`, where known, show that a row or column of numerals is really one of names."""
+    with open_table(path, header=False) as table:
+        columns, positions, lines = _filled_columns(table)
+    source = Source(table.name)
+
+    def scalar(text: str | None, row: int, column: int) -> Scalar:
+        return Scalar((text or "").strip(), (source, int(lines[row]), positions[column] + 1))
+
+    def are_states(names: list[Scalar]) -> bool:
+        return states is not None and states.are(name.text for name in names)
+
+    def are_words(names: list[Scalar]) -> bool:
+        return any(_is_word(name.text) for name in names)
+
+    top = [scalar(column[0], 0, index) for index, column in enumerate(columns)]
+    has_header = table.format != "csv" or not top[0].text or are_words(top[1:] or top)
+    has_header = has_header or are_states(top) or are_states(top[1:])
+    first_row = int(has_header)
+    side = [scalar(text, row, 0) for row, text in enumerate(columns[0])][first_row:]
+    has_side = not top[0].text or are_words(side) or are_states(side) or are_states(top[1:])
+    first_column = int(has_side and len(top) > 1 and not (has_header and are_states(top)))
+    if not side:
+        raise BayesdecError("the table has a header and no rows", Location(table.name))
+
+    cells = pl.concat([column[first_row:] for column in columns[first_column:]])
+    values = table.numerals.read(cells, len(side)).reshape(-1, len(side)).T
+    matrix = Matrix(np.nan_to_num(values, posinf=0, neginf=0), (source, int(lines[0]), None))
+    matrix.lines = lines[first_row:]
+    matrix.column_names = _checked(top[first_column:]) if has_header else None
+    matrix.row_names = _checked(side) if first_column else None
+    for row, column in np.argwhere(~np.isfinite(values)).tolist():
+        cell = scalar(cells[column * len(side) + row], row + first_row, column + first_column)
+        if not cell.text or re.fullmatch(r"[-+\d.,'\s%]+", cell.text):
+            raise cell.error(f"this cell {table.numerals.fault(cell.text)}")
+        matrix.texts[row, column] = cell
+    return matrix
+
+
+def _filled_columns(table: DataTable) -> tuple[list[pl.Series], list[int], Array]:
+    """The columns that hold anything, header included, with their positions and each row's line."""
+    width = len(table.columns)
+    frames, lines = [], []
+    if table.format != "csv":
+        frames.append(pl.DataFrame({str(i): [name] for i, name in enumerate(table.columns)}))
+        lines.append(np.ones(1, dtype=int))
+    for block in table.blocks():
+        frames.append(
+            pl.DataFrame(dict(zip(map(str, range(width)), block.text(range(width)), strict=True)))
+        )
+        block.require_well_formed()
+        lines.append(block.lines)
+        size = width * sum(map(len, lines))
+        limits.refuse_above(limits.TABLE_CELLS, size, "this has {} cells", Location(table.name))
+    columns = pl.concat(frames).get_columns() if frames else []
+    positions = [index for index, each in enumerate(columns) if (each != "").any()]
+    if not positions:
+        raise table.error("the table is empty")
+    return [columns[index] for index in positions], positions, np.concatenate(lines)
+
+
+def _is_word(text: str) -> bool:
+    formula = re.fullmatch(r"(?i)rest|na|nan|-?inf|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+", text)
+    return not formula and not is_numeral(text)
+
+
+def _checked(names: list[Scalar]) -> list[Scalar]:
+    seen = set()
+    for name in names:
+        if not name.text:
+            raise name.error("this cell should hold a name, but is empty")
+        if name.text in seen:
+            raise name.error(f"'{name.text}' is given twice; remove or rename one")
+        seen.add(name.text)
+    return names

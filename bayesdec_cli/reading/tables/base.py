@@ -1,0 +1,91 @@
+"""What every format of table offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.names import Names, fold
+from bayesdec_cli.reading.tables.numerals import Numerals
+
+
+class DataTable(ABC):
+    """Named columns, whose rows can be read once, in blocks."""
+
+    format: str
+    name: str
+    columns: list[str]
+    numerals: Numerals
+    header_line: int | None = None
+    preamble: Sequence[str] = ()  # the lines above the header
+
+    @abstractmethod
+    def blocks(self) -> Iterator["Block"]: ...
+
+    @cached_property
+    def names(self) -> Names:
+        return Names("column", (column.strip() for column in self.columns))
+
+    def error(self, message: str) -> BayesdecError:
+        return BayesdecError(message, Location(self.name, self.header_line))
+
+    def column(self, name: str) -> int:
+        """The position of the one column that has this name."""
+        index = self.names.find(name)
+        if index is None and fold(name) not in map(fold, self.names):
+            raise self.error(self.names.unknown(name))
+        if index is None or self.names.names.count(self.names[index]) > 1:
+            raise self.error(f"more than one column is called '{name}'; rename all but one")
+        return index
+
+
+class Block(ABC):
+    """Some rows of a table. `faults` says what is wrong with those that are malformed."""
+
+    table: DataTable
+    height: int
+    faults: dict[int, str]
+
+    @property
+    @abstractmethod
+    def lines(self) -> Array:
+        """The line on which each row starts, or its number where there are no lines."""
+
+    @abstractmethod
+    def text(self, columns: Sequence[int]) -> list[pl.Series]:
+        """Columns as text, null where a cell is empty."""
+
+    @abstractmethod
+    def frame(self) -> pl.DataFrame:
+        """Every column, with its values untouched, under names that are all different."""
+
+    def numbers(self, columns: Sequence[int]) -> list[Array]:
+        """Columns as floats, not finite where a cell is not a number."""
+        values = self.table.numerals.read(pl.concat(self.text(columns)), self.height)
+        return np.split(values, len(columns))
+
+    def why_not_a_number(self, cell: str | None, column: int) -> str:
+        return f"column {self.table.names[column]} {self.table.numerals.fault(cell)}"
+
+    def error(self, row: int, message: str) -> BayesdecError:
+        return BayesdecError(message, Location(self.table.name, int(self.lines[row])))
+
+    def require_well_formed(self) -> None:
+        if self.faults:
+            raise self.error(*min(self.faults.items()))
+
+
+def distinct(columns: Sequence[str]) -> list[str]:
+    """Names for formats that allow no unnamed or repeated column: `column_1`, `id`, `id_2`."""
+    taken = set(columns)
+    names: dict[str, None] = {}
+    for position, column in enumerate(columns, 1):
+        name = column
+        while not name or name in names or (name != column and name in taken):
+            name = f"{name or 'column'}_{position}"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,187 @@
+"""CSV and TSV, as programs write them and as spreadsheets save them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from bayesdec_cli import limits
+from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.names import counted
+from bayesdec_cli.reading.tables.base import Block, DataTable, distinct
+from bayesdec_cli.reading.tables.dialect import find_dialect
+from bayesdec_cli.reading.tables.numerals import Numerals, is_numeral
+from bayesdec_cli.reading.tables.records import Records, scan
+
+# Text never holds a NUL here, so it can stand in for what polars would misread.
+_STAND_IN = "\0"
+
+
+class DelimitedTable(DataTable):
+    format = "csv"
+
+    def __init__(
+        self,
+        chunks: Iterator[bytes],
+        name: str,
+        wanted: Sequence[str],
+        *,
+        header: bool,
+        comments: bool,
+    ) -> None:
+        self.name = name
+        self.comments = comments
+        head = b""
+        while not re.search(rb"\n|\r.", head) and (chunk := next(chunks, None)) is not None:
+            head += chunk
+            self.check_record(head, 1)
+        ending = re.search(rb"\r\n|\r|\n", head)
+        self.line_ending = "\r\n" if ending and ending[0] == b"\r\n" else "\n"
+        if ending and ending[0] == b"\r":  # as older spreadsheets on a Mac save it
+            chunks = (chunk.replace(b"\r", b"\n") for chunk in chain([head], chunks))
+            head = b""
+        self._chunks = chunks
+        self._read_header(head, wanted, header)
+
+    def _read_header(self, head: bytes, wanted: Sequence[str], has_header: bool) -> None:
+        ended = False
+        while True:
+            text = head[: len(head) if ended else head.rfind(b"\n") + 1].decode()
+            dialect = find_dialect(text, wanted, comments=self.comments)
+            if ended or (dialect and dialect.settled):
+                break
+            self.check_record(head, 1)
+            chunk = next(self._chunks, None)
+            head, ended = head + (chunk or b""), chunk is None
+        if dialect is None:
+            raise BayesdecError("the table is empty", Location(self.name))
+        self.delimiter, row = dialect.delimiter, dialect.header
+        self.numerals = Numerals("," if self.delimiter == ";" else ".")
+        self.columns = row.cells
+        self.header_line = row.first_line + 1
+        skipped = row.end_line if has_header else row.first_line
+        *lines, rest = (head + b"\n" * ended).split(b"\n", skipped)
+        self.preamble = [line.decode().rstrip("\r") for line in lines[: row.first_line]]
+        self.header = b"\n".join(lines[row.first_line :]).decode().rstrip("\r")
+        self._chunks = chain([rest], self._chunks)
+        self._first_line = skipped + 1
+        if has_header and all(map(is_numeral, row.cells)) and not set(wanted) & set(row.cells):
+            raise self.error("the first row holds numbers; add a header that names the columns")
+
+    def check_record(self, data: bytes, line: int) -> None:
+        what = "this row, perhaps for want of a closing quote, runs to {} bytes"
+        limits.refuse_above(limits.RECORD_BYTES, len(data), what, Location(self.name, line))
+
+    def blocks(self) -> Iterator["DelimitedBlock"]:
+        line, pending = self._first_line, b""
+        for chunk in chain(self._chunks, [b"\n"]):
+            data = pending + chunk
+            records = scan(data, self.delimiter)
+            cut = records.ends[-1] if len(records.ends) else 0
+            if cut and (block := DelimitedBlock(self, data[:cut], records, line)).height:
+                yield block
+            line += int(np.searchsorted(records.newlines, cut))
+            pending = data[cut:]
+            self.check_record(pending, line)
+        if pending:
+            raise BayesdecError("a quote opens here and never closes", Location(self.name, line))
+
+
+class DelimitedBlock(Block):
+    table: DelimitedTable
+
+    def __init__(self, table: DelimitedTable, data: bytes, records: Records, line: int) -> None:
+        self.table = table
+        self._data, self._records, self._first_line = data, records, line
+        text = np.frombuffer(data, dtype=np.uint8)
+        starts, ends, widths = records[:3]
+        filled = ends - starts - widths - (text[ends - 2] == ord("\r")) > 0
+        if table.comments:
+            filled &= text[starts] != ord("#")
+        ragged = np.flatnonzero(filled & (widths != len(table.columns)))
+        filled[ragged] = [bool(data[starts[row] : ends[row]].strip()) for row in ragged]
+        self._kept = np.flatnonzero(filled)
+        self.height = len(self._kept)
+        self.widths = widths[self._kept]
+        self.faults = {
+            row: self._ragged(self.widths[row])
+            for row in np.flatnonzero(self.widths != len(table.columns)).tolist()
+        }
+
+    def _ragged(self, width: int) -> str:
+        expected = len(self.table.columns)
+        message = f"this row has {counted(width, 'cell')}, but the table has {expected}"
+        if width > expected:
+            return f"{message}; a cell that holds a '{self.table.delimiter}' needs quotes"
+        return message
+
+    @cached_property
+    def lines(self) -> Array:
+        starts = self._records.starts[self._kept]
+        return self._first_line + np.searchsorted(self._records.newlines, starts)
+
+    def _rows(self, stand_in: Array) -> bytes:
+        """The rows that are kept, with a stand-in at some positions."""
+        starts, ends = self._records[:2]
+        if self.height == len(starts) and not len(stand_in):
+            return self._data
+        text = np.frombuffer(self._data, dtype=np.uint8).copy()
+        text[stand_in[stand_in < len(text)]] = ord(_STAND_IN)
+        kept = np.zeros(len(starts), dtype=bool)
+        kept[self._kept] = True
+        return bytes(text[np.repeat(kept, ends - starts)].data)
+
+    def _parse(self, columns: Sequence[int], dtype: Any) -> list[pl.Series]:
+        schema = dict.fromkeys(map(str, range(len(self.table.columns))), pl.String)
+        schema.update(dict.fromkeys(map(str, columns), dtype))
+        rows = self._rows(self._records.stray_quotes)
+        # polars takes the width from the first row, so that one must not be ragged.
+        lead = self.table.delimiter.encode() * (len(schema) - 1) + b"\n" if self.faults else b""
+        try:
+            frame = pl.read_csv(
+                lead + rows,
+                has_header=False,
+                separator=self.table.delimiter,
+                schema=schema,
+                columns=sorted(set(columns)),
+                ignore_errors=dtype != pl.String,
+                truncate_ragged_lines=True,
+            )
+        except pl.exceptions.PolarsError:
+            frame = None
+        if frame is None or frame.height != self.height + bool(lead):
+            raise self.error(0, "a quote in or after this row is out of place")
+        return [frame[str(column)][bool(lead) :] for column in columns]
+
+    def text(self, columns: Sequence[int]) -> list[pl.Series]:
+        found = self._parse(columns, pl.String)
+        if len(self._records.stray_quotes):
+            return [each.str.replace_all(_STAND_IN, '"', literal=True) for each in found]
+        return found
+
+    def numbers(self, columns: Sequence[int]) -> list[Array]:
+        if self.table.numerals.plain:
+            found = self._parse(columns, pl.Float64)
+            if not any(each.has_nulls() for each in found):
+                values = [each.to_numpy() for each in found]
+                self.table.numerals.saw_plain(values)
+                return values
+        return super().numbers(columns)
+
+    def frame(self) -> pl.DataFrame:
+        names = distinct(self.table.columns)
+        return pl.DataFrame(dict(zip(names, self.text(range(len(names))), strict=True)))
+
+    def raw(self) -> pl.Series:
+        """Each row just as it was typed, less its line ending."""
+        _, ends, _, newlines, _ = self._records
+        if np.searchsorted(newlines, len(self._data)) == len(ends):
+            return pl.read_lines(self._rows(ends[:0])).to_series()
+        quoted = np.setdiff1d(newlines, ends - 1, assume_unique=True)
+        rows = pl.read_lines(self._rows(quoted)).to_series()
+        return rows.str.replace_all(_STAND_IN, "\n", literal=True)

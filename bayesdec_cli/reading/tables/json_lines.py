@@ -1,0 +1,131 @@
+"""JSON Lines: one object to a line."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from bayesdec_cli import limits
+from bayesdec_cli.errors import Location
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.reading.tables.base import Block, DataTable
+from bayesdec_cli.reading.tables.numerals import Numerals
+
+_SAMPLE_ROWS = 1000
+_DECODER = json.JSONDecoder()
+_GAP = re.compile(r"[\s,:]*")
+
+
+class JsonLinesTable(DataTable):
+    """Its columns are the keys of its first rows."""
+
+    format = "jsonl"
+
+    def __init__(self, chunks: Iterator[bytes], name: str) -> None:
+        self.name = name
+        self.numerals = Numerals()
+        blocks = self._read(chunks)
+        first = next(blocks)
+        self._blocks = chain([first], blocks)
+        self.header_line = int(first.lines[0])
+        sample = first.rows[:_SAMPLE_ROWS].to_list()
+        objects = [json.loads(row, parse_int=str) for row in sample if not _fault(row)]
+        if not objects:
+            raise self.error(str(_fault(sample[0])))
+        self.columns = list(dict.fromkeys(chain.from_iterable(objects)))
+
+    def _read(self, chunks: Iterator[bytes]) -> Iterator["JsonLinesBlock"]:
+        line, pending = 1, b""
+        for chunk in chain(chunks, [b"\n"]):
+            data, newline, pending = (pending + chunk).rpartition(b"\n")
+            if newline:
+                rows = pl.read_lines(data + newline).to_series().str.strip_chars()
+                if (block := JsonLinesBlock(self, rows, line)).height:
+                    yield block
+                line += len(rows)
+            where = Location(self.name, line)
+            limits.refuse_above(limits.RECORD_BYTES, len(pending), "this row has {} bytes", where)
+
+    def blocks(self) -> Iterator["JsonLinesBlock"]:
+        return self._blocks
+
+
+class JsonLinesBlock(Block):
+    """Its `faults` are complete once any column has been read."""
+
+    def __init__(self, table: JsonLinesTable, rows: pl.Series, line: int) -> None:
+        self.table = table
+        filled = rows != ""
+        self.rows = rows.filter(filled)
+        self._lines = line + np.flatnonzero(filled.to_numpy())
+        self.height = len(self.rows)
+        self.faults = {}
+        self._read: dict[str, pl.Series] = {}
+
+    @property
+    def lines(self) -> Array:
+        return self._lines
+
+    def text(self, columns: Sequence[int]) -> list[pl.Series]:
+        return self.values_of([self.table.columns[column] for column in columns])
+
+    def values_of(self, keys: Sequence[str]) -> list[pl.Series]:
+        """The values of some keys as text, null where a row has none."""
+        if new := [key for key in dict.fromkeys(keys) if key not in self._read]:
+            self._read |= self._decode(new).to_dict()
+        return [self._read[key] for key in keys]
+
+    def _decode(self, keys: list[str]) -> pl.DataFrame:
+        schema = dict.fromkeys(keys, pl.String)
+        if self.rows.str.starts_with("{").all() and self.rows.str.ends_with("}").all():
+            with suppress(pl.exceptions.PolarsError):
+                frame = pl.read_ndjson(self.rows.str.join("\n").item().encode(), schema=schema)
+                if frame.height == self.height:
+                    return frame
+        # Row by row, to learn which are at fault, or to read what polars will not (NaN, say).
+        found = self._fields()
+        return pl.DataFrame({key: [row.get(key) for row in found] for key in keys}, schema=schema)
+
+    def _fields(self) -> list[dict[str, str | None]]:
+        rows = self.rows.to_list()
+        self.faults = {row: fault for row, text in enumerate(rows) if (fault := _fault(text))}
+        return [{} if row in self.faults else _as_typed(text) for row, text in enumerate(rows)]
+
+    def frame(self) -> pl.DataFrame:
+        found, keys = self._fields(), self.table.columns
+        known = set(keys)
+        for row, fields in enumerate(found):
+            if not fields.keys() <= known:
+                raise self.error(
+                    row,
+                    f"the key '{min(fields.keys() - known)}' is not in the first rows, so it has "
+                    "no column; give every row the same keys, or keep to --format jsonl",
+                )
+        columns = {key: [fields.get(key) for fields in found] for key in keys}
+        return pl.DataFrame(columns, schema=dict.fromkeys(keys, pl.String))
+
+
+def _fault(row: str) -> str | None:
+    try:
+        value = json.loads(row, parse_int=str)
+    except json.JSONDecodeError as error:
+        return f"this line is not a JSON object ({error.msg} at column {error.colno})"
+    except RecursionError:
+        return "this line is nested too deep"
+    return None if isinstance(value, dict) else "this line is not a JSON object"
+
+
+def _as_typed(row: str) -> dict[str, str | None]:
+    """An object's values as text. Numbers and nested values keep every character."""
+    parts: list[str | None] = []
+    start = _GAP.match(row, 1).end()  # type: ignore[union-attr]
+    while row[start] != "}":
+        value, end = _DECODER.raw_decode(row, start)
+        text = value if value is None or isinstance(value, str) else row[start:end]
+        parts.append(text and text.encode(errors="backslashreplace").decode())
+        start = _GAP.match(row, end).end()  # type: ignore[union-attr]
+    return dict(zip(map(str, parts[::2]), parts[1::2], strict=True))
