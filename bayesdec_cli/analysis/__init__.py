@@ -1,0 +1,1 @@
+"""What solves a problem many times: policies, sensitivity, and rows of data."""

@@ -1,0 +1,58 @@
+"""The risk of policies in a states problem."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.analysis.scores import Risks, Score
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.policies import Blind, CutPoints, Policy, Rule
+from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
+from bayesdec_cli.names import fold
+from bayesdec_cli.reading.policies import parse_policy
+from bayesdec_cli.solver.dispatch import solve_states
+from bayesdec_cli.solver.verdict import excess
+
+
+def score_policies(problem: StatesProblem, policies: Sequence[str]) -> Risks:
+    always = (f"always-{action}" for action in problem.actions)
+    asked = policies or ["optimal", *always, *problem.policies]
+    optimum = solve_states(problem)
+
+    def score(name: str, policy: Policy, **extras: Any) -> Score:
+        confusion, spend = outcomes(problem, policy)
+        risk = (confusion * problem.loss).sum(axis=0) + spend
+        bayes_risk = problem.prior @ risk
+        regret = excess(bayes_risk, optimum.bayes_risk, problem.prior @ abs(risk))
+        return Score(name, bayes_risk, regret, risk, confusion, **extras)
+
+    def scores(text: str) -> Iterator[Score]:
+        if fold(text) == "optimal":
+            least = optimum.bayes_risk
+            yield Score(text, least, least * 0, optimum.risk_by_state, optimum.confusion)
+        elif fold(text) in ("all", "minimax"):
+            from bayesdec_cli.analysis.rules import all_rules, minimax
+
+            for name, policy, extras in (all_rules if fold(text) == "all" else minimax)(problem):
+                yield score(name, policy, **extras)
+        else:
+            yield score(text, parse_policy(text, problem))
+
+    return Risks(problem, [each for text in asked for each in scores(text)], optimum.bayes_risk)
+
+
+def outcomes(problem: StatesProblem, policy: Policy) -> tuple[Array, Array | int]:
+    """p(action | state), of shape (actions, states), and the mean spend on tests in each state."""
+    if isinstance(policy, Blind):
+        return np.broadcast_to(policy.probabilities[:, None], problem.loss.shape), 0
+    if isinstance(policy, Rule):
+        assert isinstance(problem.likelihood, LikelihoodTable)
+        return policy.probabilities.T @ problem.likelihood.probabilities, 0
+    if isinstance(policy, CutPoints):
+        from bayesdec_cli.solver.regions import confusion_of
+
+        return confusion_of(problem, policy), 0
+    from bayesdec_cli.solver.plan import follow
+
+    return follow(problem, policy)[:2]

@@ -1,0 +1,32 @@
+import click
+
+import bayesdec_cli as bayesdec
+from bayesdec_cli.commands.output import write
+
+
+def _complete(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from bayesdec_cli.reading.loading import examples
+
+    return [name for name in examples() if name.startswith(start)]
+
+
+@click.command()
+@click.argument("name", required=False, shell_complete=_complete)
+def example(name: str | None) -> None:
+    """List the bundled problems, or print one to edit.
+
+    \b
+    Example:
+      bayesdec example
+      bayesdec example vaccine > vaccine.yaml
+    """
+    if name:
+        write(bayesdec.example(name))
+        return
+    from bayesdec_cli.reading.loading import example_descriptions
+    from bayesdec_cli.report.blocks import Table
+    from bayesdec_cli.report.terminal import to_terminal
+
+    rows = list(example_descriptions().items())
+    title = "Print one with: bayesdec example NAME > NAME.yaml"
+    write(to_terminal([Table(title, ["name", "problem"], rows, words=(0, 1))]))

@@ -1,0 +1,72 @@
+"""The `bayesdec` command, and how it ends."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from bayesdec_cli import __version__
+from bayesdec_cli.commands.output import show_error
+from bayesdec_cli.errors import BayesdecError
+
+COMMANDS = ("solve", "posterior", "risk", "check", "example")
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that is run, and turns its failures into messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            # The reader has all that it wants. Python's last flush must not complain either.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except BayesdecError as error:
+            show_error(error)
+        except OSError as error:
+            show_error(
+                BayesdecError(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
+            )
+        except MemoryError:
+            show_error(BayesdecError("this problem needs more memory than there is"))
+        raise click.exceptions.Exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="bayesdec")
+def main() -> None:
+    """A Bayesian decision calculator: what to do, what it will cost, and how firm that is.
+
+    \b
+    Example:
+      bayesdec example vaccine > vaccine.yaml
+      bayesdec solve vaccine.yaml
+    """
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Importing makes many objects and no garbage, so collecting often only slows a short run.
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="bayesdec")
+    finally:
+        gc.freeze()

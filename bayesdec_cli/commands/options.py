@@ -1,0 +1,75 @@
+"""Options that several commands share, so that each means the same everywhere."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import click
+
+import bayesdec_cli as bayesdec
+
+if TYPE_CHECKING:
+    from bayesdec_cli.model.problem import Problem
+
+Command: TypeAlias = Callable[..., None]
+
+REPORT_FORMATS = ("table", "json", "csv", "markdown")
+# Whether a file exists is the reader's to say: its exit status is 1, and it looks in problems/.
+PATH = click.Path(allow_dash=True, readable=False)
+
+
+def pairs(flag: str, name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    """A repeatable NAME=VALUE option, which reaches the command as a dict."""
+
+    def split(
+        ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
+    ) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for pair in values:
+            key, _, value = pair.partition("=")
+            if not (key.strip() and value.strip()):
+                raise click.BadParameter(f"{pair!r} should read {metavar}")
+            if found.setdefault(key, value) != value:
+                raise click.BadParameter(f"{key!r} is given two values")
+        return found
+
+    return click.option(flag, name, multiple=True, metavar=metavar, callback=split, help=text)
+
+
+def formats(*choices: str, text: str = "The form of the report.") -> Callable[[Command], Command]:
+    """--format and --json, which reach the command as `form`, None if neither is given."""
+
+    def decorate(command: Command) -> Command:
+        @click.option("--format", "form", type=click.Choice(choices, False), help=text)
+        @click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+        @wraps(command)
+        def merged(*, form: str | None, as_json: bool, **options: Any) -> None:
+            if as_json and form not in (None, "json"):
+                raise click.UsageError(f"--json and --format {form} disagree; keep one")
+            command(form="json" if as_json else form, **options)
+
+        return merged
+
+    return decorate
+
+
+file = click.argument("file", required=False, type=PATH)
+report_format = formats(*REPORT_FORMATS)
+settings = pairs(
+    "--set", "settings", "NAME=VALUE", "Replace a parameter, or the value at a dotted path."
+)
+observed = click.option(
+    "--observed",
+    multiple=True,
+    metavar="RESULT",
+    help="What was seen: a result, a number, 3,4.5 or TEST=RESULT. Repeatable.",
+)
+exact = click.option("--exact", is_flag=True, help="Compute a table problem in fractions.")
+explain = click.option("--explain", is_flag=True, help="Show the working, step by step.")
+brief = click.option("--brief", is_flag=True, help="Give the answer without the long tables.")
+
+
+def load(file: str | None, settings: dict[str, str], *, exact: bool = False) -> "Problem":
+    from bayesdec_cli.reading.loading import default_source
+
+    return bayesdec.load(default_source() if file is None else file, settings=settings, exact=exact)

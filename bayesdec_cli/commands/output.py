@@ -1,0 +1,52 @@
+"""Results go to stdout; notes and errors go to stderr."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.report.text import printable
+
+if TYPE_CHECKING:
+    from bayesdec_cli.solver.result import Result
+
+_EXCERPT_WIDTH = 72
+
+
+def write(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def show(result: "Result", form: str | None, *, brief: bool = False, explain: bool = False) -> None:
+    from bayesdec_cli.report.render import render
+
+    if explain and form == "csv":
+        raise click.UsageError("CSV has no place for --explain; use another --format")
+    text = render(result, form or "table", brief=brief, explain=explain)
+    show_notes(result.problem.notes)
+    write(text)
+
+
+def show_notes(notes: list[str]) -> None:
+    for note in dict.fromkeys(notes):
+        click.echo(f"note: {printable(note)}", err=True)
+
+
+def show_error(error: BayesdecError) -> None:
+    for each in error.errors:
+        place = click.style(printable(str(each.location or "bayesdec")) + ":", fg="red", bold=True)
+        click.echo(f"{place} {printable(each.message)}{_excerpt(each.location)}", err=True)
+
+
+def _excerpt(location: Location | None) -> str:
+    """The line at fault, with a caret under the column."""
+    if not (location and location.excerpt and location.column):
+        return ""
+    start = max(0, location.column - _EXCERPT_WIDTH + 12)
+    line = location.excerpt[start : start + _EXCERPT_WIDTH].replace("\t", " ")
+    from rich.cells import cell_len
+
+    indent = cell_len(printable(line[: location.column - 1 - start]))
+    return f"\n    {printable(line)}\n    {' ' * indent}^"

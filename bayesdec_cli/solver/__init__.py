@@ -1,0 +1,1 @@
+"""Problems in, results out. Knows no files and no terminal."""

@@ -1,0 +1,80 @@
+"""A belief and a loss give each action an expected loss, and the smallest wins."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.model.arrays import Array, Number, is_exact
+from bayesdec_cli.names import Names
+from bayesdec_cli.solver.result import Json, Result
+
+# How far rounding may move a sum, relative to the size of its terms.
+_ROUNDING = 5e-14
+
+
+def best_actions(expected_loss: Array, magnitude: Array | Number | None = None) -> Array:
+    """True for each action, along the last axis, that is least up to rounding error.
+
+    `magnitude` is the size of the terms that were summed, where they may have cancelled.
+    """
+    if is_exact(expected_loss):
+        return np.asarray(expected_loss == expected_loss.min(axis=-1, keepdims=True))
+    slack = _ROUNDING * np.asarray(abs(expected_loss) if magnitude is None else magnitude)
+    return np.asarray(expected_loss - slack <= (expected_loss + slack).min(axis=-1, keepdims=True))
+
+
+def first_of(best: Array) -> Array:
+    """Of tied actions, the first in the file is the one taken."""
+    return np.asarray(best.argmax(axis=-1))
+
+
+def expected_loss(belief: Array, loss: Array) -> Array:
+    """Shapes (..., states) and (actions, states) give (..., actions).
+
+    A loss of shape (rows, actions, states) gives each row of beliefs a table of its own.
+    """
+    if loss.ndim == 3:
+        return np.asarray(np.einsum("rs,ras->ra", belief, loss))
+    return np.asarray((loss @ belief.T).T)
+
+
+def weigh(belief: Array, loss: Array) -> tuple[Array, Array]:
+    """The expected loss of every action, and which of them are best."""
+    expected = expected_loss(belief, loss)
+    can_cancel = not is_exact(loss) and loss.min() < 0 < loss.max()
+    magnitude = expected_loss(belief, abs(loss)) if can_cancel else None
+    return expected, best_actions(expected, magnitude)
+
+
+def excess(loss: Number, least: Number, magnitude: Number) -> Number:
+    """How far `loss` is above `least`: never negative, and 0 where they tie."""
+    return least * 0 if best_actions(np.array([loss, least]), magnitude)[0] else loss - least
+
+
+class Verdict(NamedTuple):
+    """The expected loss of each action under one belief, and which are best."""
+
+    actions: Names
+    expected_loss: Array
+    best: Array
+
+    @property
+    def choice(self) -> int:
+        return int(first_of(self.best))
+
+    @property
+    def action(self) -> str:
+        return self.actions[self.choice]
+
+    @property
+    def ties(self) -> list[str]:
+        return [self.actions[index] for index in np.flatnonzero(self.best)[1:]]
+
+    @property
+    def least(self) -> Number:
+        least: Number = self.expected_loss[self.choice]
+        return least
+
+    def fields(self, result: Result) -> Json:
+        losses = result.loss_field("expected_loss", self.expected_loss, self.actions)
+        return {"action": self.action, "ties": self.ties, **losses}
