@@ -10,6 +10,9 @@ NAMES = 1_000_000
 TABLE_CELLS = 200_000_000
 EXACT_CELLS = 1_000_000
 RECORD_BYTES = 64_000_000
+MAGNITUDE = 1e100
+COUNT = 1e12
+DIMENSIONS = 1_000
 
 
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:

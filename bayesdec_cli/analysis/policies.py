@@ -50,9 +50,11 @@ def outcomes(problem: StatesProblem, policy: Policy) -> tuple[Array, Array | int
         assert isinstance(problem.likelihood, LikelihoodTable)
         return policy.probabilities.T @ problem.likelihood.probabilities, 0
     if isinstance(policy, CutPoints):
+        from bayesdec_cli.model.densities import Densities
         from bayesdec_cli.solver.regions import confusion_of
 
-        return confusion_of(problem, policy), 0
+        assert isinstance(problem.likelihood, Densities)
+        return confusion_of(policy, problem.likelihood, len(problem.actions)), 0
     from bayesdec_cli.solver.plan import follow
 
     return follow(problem, policy)[:2]

@@ -10,7 +10,7 @@ from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.arrays import Number
 from bayesdec_cli.model.formula import COMPARISONS, FUNCTIONS, Formula, Operation
-from bayesdec_cli.names import suggestion
+from bayesdec_cli.names import counted, suggestion
 
 _TOKEN = r"""(?x)\s*(?:
       (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?:\s*%)?)
@@ -34,9 +34,13 @@ def parse_formula(text: str) -> Formula:
 
 def parse_numbers(text: str, values: Mapping[str, Number], count: int) -> list[float]:
     """`count` numbers or formulas with commas between them, as typed on the command line."""
-    parts = text.strip().removeprefix("[").removesuffix("]").split(",") if count > 1 else [text]
+    parts = re.sub(r"^\[(.*)\]$|^\((.*,.*)\)$", r"\1\2", text.strip()).split(",")
     if len(parts) != count:
-        raise BayesdecError(f"'{text}' should be {count} numbers with commas between them")
+        wanted = f"{count} numbers with commas between them" if count > 1 else "one number"
+        raise BayesdecError(
+            f"'{text}' has {counted(len(parts), 'value')}, but this problem's dimension is "
+            f"{count}; give {wanted}"
+        )
     formulas = [parse_formula(part) for part in parts]
     if any(name not in values for formula in formulas for name in formula.names):
         raise BayesdecError(f"'{text}' is not a number")

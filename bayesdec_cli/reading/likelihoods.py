@@ -21,11 +21,13 @@ def is_yes_or_no(node: Node) -> bool:
 
 def is_densities(node: Node) -> bool:
     """Whether states are given distributions, which nest deeper than the cells of a table."""
-    return isinstance(node, Mapping) and any(
-        not isinstance(inner, Scalar)
-        for _, value in node.entries
-        if isinstance(value, Mapping)
-        for _, inner in value.entries
+    rows = [row for _, row in node.entries] if isinstance(node, Mapping) else []
+    return any(
+        # `{poisson: 2}` is a slip in a distribution, and is best reported as one.
+        not isinstance(inner, Scalar) or (len(row.entries) == 1 and key.says("poisson"))
+        for row in rows
+        if isinstance(row, Mapping)
+        for key, inner in row.entries
     )
 
 

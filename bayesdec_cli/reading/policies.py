@@ -12,7 +12,7 @@ from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.names import Names, fold, listing, suggestion
 from bayesdec_cli.reading.formulas import parse_numbers
 from bayesdec_cli.reading.nodes import Mapping, Node, Scalar, Source
-from bayesdec_cli.reading.probabilities import complete, read_distribution
+from bayesdec_cli.reading.probabilities import complete, read_probabilities
 from bayesdec_cli.reading.scope import Files, Scope
 
 KEYWORDS = ("optimal", "random", "minimax", "all")
@@ -103,7 +103,7 @@ def _read_choice(node: Node, scope: Scope, problem: StatesProblem) -> Array:
         return _certain(problem.actions.index(node.text, node.location), problem)
     named = [problem.actions.index(k.text, k.location) for k, _ in node.as_entries("a choice")]
     actions = Names("action", (problem.actions[i] for i in named), problem.actions.descriptions)
-    table = read_distribution(node, scope, actions, "this choice")
+    table = read_probabilities(node, scope, actions, "this choice")
     choice = _certain(0, problem) * 0
     choice[named] = complete(table, scope, "the probabilities of the actions")[:, 0]
     return choice

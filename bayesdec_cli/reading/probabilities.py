@@ -20,7 +20,7 @@ _ROUNDING = 1e-3  # and one this near, with a note, if rounding explains it
 _NOISE = 1e-14
 
 
-def read_distribution(node: Node, scope: Scope, names: Names, what: str) -> StateTable:
+def read_probabilities(node: Node, scope: Scope, names: Names, what: str) -> StateTable:
     """One probability for each name, from a list or a mapping, not yet completed."""
     cells = row_cells(node, names, what)
     values = np.empty((len(names), 1), dtype=object if scope.exact else float)

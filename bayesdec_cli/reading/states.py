@@ -15,7 +15,7 @@ from bayesdec_cli.reading.losses import read_loss
 from bayesdec_cli.reading.matrix_files import resolve
 from bayesdec_cli.reading.nodes import Matrix, Node, Scalar
 from bayesdec_cli.reading.policies import read_policy
-from bayesdec_cli.reading.probabilities import complete, one_column, read_distribution
+from bayesdec_cli.reading.probabilities import complete, one_column, read_probabilities
 from bayesdec_cli.reading.scope import Scope
 from bayesdec_cli.reading.state_names import read_names
 
@@ -86,7 +86,7 @@ def _read_prior(node: Node, scope: Scope, states: Names) -> Array:
         cells = None if cells is None else cells.reshape(-1, 1)
         table = one_column(node, states, values.reshape(-1, 1), cells)
     else:
-        table = read_distribution(node, scope, states, "the prior")
+        table = read_probabilities(node, scope, states, "the prior")
     scope.tables["prior"] = table
     settings = scope.cell_settings.get("prior", ())
     return complete(table, scope, "the prior probabilities", settings)[:, 0]

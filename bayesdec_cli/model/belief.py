@@ -1,0 +1,50 @@
+"""A belief about one number, in the terms that estimates under a loss are made of."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from bayesdec_cli.model.arrays import Array
+
+
+class Mode(NamedTuple):
+    """The likeliest value. Of several it is the lowest, and of a flat top the middle."""
+
+    value: float
+    unique: bool = True
+    on_boundary: bool = False
+
+
+class Belief(ABC):
+    """A moment that does not exist is infinite or NaN."""
+
+    discrete = False
+
+    @property
+    @abstractmethod
+    def mean(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def variance(self) -> float: ...
+
+    @abstractmethod
+    def quantile(self, p: Any) -> Array: ...
+
+    @abstractmethod
+    def overshoot(self, guess: float) -> float:
+        """E[max(guess - X, 0)]."""
+
+    @abstractmethod
+    def log_mgf(self, t: float) -> float:
+        """log E[exp(t X)]."""
+
+    @abstractmethod
+    def mode(self) -> Mode: ...
+
+    @abstractmethod
+    def within(self, centre: float, radius: float) -> float:
+        """P(|X - centre| <= radius)."""
+
+    @abstractmethod
+    def likeliest_centre(self, radius: float) -> float:
+        """The centre that makes `within` greatest."""
