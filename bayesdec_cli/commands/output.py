@@ -19,7 +19,14 @@ def write(text: str) -> None:
     sys.stdout.flush()
 
 
-def show(result: "Result", form: str | None, *, brief: bool = False, explain: bool = False) -> None:
+def show(
+    result: "Result",
+    form: str | None,
+    *,
+    brief: bool = False,
+    explain: bool = False,
+    drawing: str = "",
+) -> None:
     from bayesdec_cli.report.render import render
 
     if explain and form == "csv":
@@ -27,6 +34,8 @@ def show(result: "Result", form: str | None, *, brief: bool = False, explain: bo
     text = render(result, form or "table", brief=brief, explain=explain)
     show_notes(result.problem.notes)
     write(text)
+    # A plot would spoil what another program is to read.
+    click.echo(drawing, nl=False, err=form not in (None, "table"), color=True)
 
 
 def show_notes(notes: list[str]) -> None:

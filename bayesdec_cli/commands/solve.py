@@ -3,23 +3,31 @@ import click
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands import options
 from bayesdec_cli.commands.output import show, write
+from bayesdec_cli.commands.plotting import draw, plot_options
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=options.PATH)
 @options.observed
+@click.option(
+    "--steps", type=click.IntRange(1), metavar="N", help="Plan N searches, one after another."
+)
 @options.settings
 @options.brief
 @options.exact
 @options.explain
+@plot_options
 @options.report_format
 def solve(
     files: tuple[str, ...],
     observed: tuple[str, ...],
+    steps: int | None,
     settings: dict[str, str],
     brief: bool,
     exact: bool,
     explain: bool,
+    plot: bool,
+    plot_file: str | None,
     form: str | None,
 ) -> None:
     """Find what to do, and what it will cost.
@@ -34,8 +42,11 @@ def solve(
     """
     if len(files) > 1 and form == "csv":
         raise click.UsageError("CSV holds one table, so give it one file; --json takes several")
+    if len(files) > 1 and plot_file:
+        raise click.UsageError("--plot-file holds one plot, so give it one problem")
     problems = [options.load(file, settings, exact=exact) for file in files or [None]]
-    results = [bayesdec.solve(problem, observed=observed) for problem in problems]
+    results = [bayesdec.solve(problem, observed=observed, steps=steps) for problem in problems]
     for index, result in enumerate(results):
         write("\n" if index and form != "json" else "")
-        show(result, form, brief=brief, explain=explain)
+        drawing = draw(result, plot=plot, plot_file=plot_file)
+        show(result, form, brief=brief, explain=explain, drawing=drawing)

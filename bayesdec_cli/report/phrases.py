@@ -26,6 +26,11 @@ def with_unit(result: Result, figure: str) -> str:
     return f"{figure} {result.problem.unit}" if result.problem.unit else figure
 
 
+def axis(result: Result) -> str:
+    unit = result.problem.unit
+    return f"{expected(result)} ({unit})" if unit else expected(result)
+
+
 def amount(result: Result, loss: Any) -> str:
     """A loss with the file's sign and unit."""
     return with_unit(result, number(result.signed(loss)))

@@ -1,0 +1,56 @@
+"""--plot and --plot-file."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bayesdec_cli.commands.options import Command
+from bayesdec_cli.errors import BayesdecError
+
+if TYPE_CHECKING:
+    from bayesdec_cli.solver.result import Result
+
+
+def _checked(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    if name is not None and Path(name).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise click.BadParameter(f"{name!r} should end in .png, .svg or .pdf")
+    if name and not find_spec("matplotlib"):
+        raise BayesdecError(
+            "--plot-file needs matplotlib, which is in the extra bayesdec[plot]; install it with: "
+            f"{Path(sys.executable).name} -m pip install matplotlib"
+        )
+    return name
+
+
+def plot_options(command: Command) -> Command:
+    in_file = click.option(
+        "--plot-file", type=click.Path(), callback=_checked, help="Write a .png, .svg or .pdf plot."
+    )
+    return click.option("--plot", is_flag=True, help="Draw a plot in the terminal.")(
+        in_file(command)
+    )
+
+
+def draw(result: "Result", *, plot: bool, plot_file: str | None) -> str:
+    """Write the file, if one is asked for, and return what is to go to the terminal."""
+    if not (plot or plot_file):
+        return ""
+    from bayesdec_cli.report.plots import panels_for
+
+    panels = panels_for(result)
+    if plot_file:
+        from bayesdec_cli.commands.files import replacing
+        from bayesdec_cli.report.drawing.image import to_image
+
+        form = Path(plot_file).suffix[1:].lower()
+        image = to_image(result.problem.name, panels, form, result.problem.notes)
+        with replacing(plot_file) as stream:
+            stream.write(image)
+    if not plot:
+        return ""
+    from bayesdec_cli.report.drawing.characters import to_characters
+
+    return to_characters(panels)

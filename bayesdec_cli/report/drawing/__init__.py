@@ -1,0 +1,1 @@
+"""Panels, and the two ways of drawing them: in characters, and with matplotlib."""

@@ -1,0 +1,120 @@
+"""Decision regions on a line or in a plane."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.densities import Densities
+from bayesdec_cli.model.distribution import Distribution, survey
+from bayesdec_cli.model.evidence import Evidence
+from bayesdec_cli.model.gaussians import Gaussians
+from bayesdec_cli.model.states import StatesProblem
+from bayesdec_cli.names import counted
+from bayesdec_cli.report import phrases
+from bayesdec_cli.report.drawing.panels import Band, Chart, Curve, Map, Mark, Outline, Panel
+from bayesdec_cli.report.views.regions import end_labels
+from bayesdec_cli.solver.bayes import posterior_from_logs
+from bayesdec_cli.solver.regions import RegionSolution
+from bayesdec_cli.solver.verdict import first_of, weigh
+
+_MOST_STATES = 10
+
+
+def region_panels(
+    problem: StatesProblem, likelihood: Densities | Gaussians, evidence: Evidence | None
+) -> Iterator[Panel]:
+    seen = evidence.values if evidence else np.empty((0, likelihood.dimension))
+    if isinstance(likelihood, Densities):
+        yield from _line(RegionSolution(problem, likelihood), seen[:, 0])
+    elif likelihood.dimension == 2:
+        yield _plane(problem, likelihood, seen)
+    else:
+        raise BayesdecError(
+            f"a plot shows one or two dimensions, and this has {likelihood.dimension}"
+        )
+
+
+def bulk(distributions: Sequence[Distribution]) -> tuple[float, float]:
+    """The stretch that shows every part of some distributions, short of their long tails."""
+    ends = []
+    for part in (part for each in distributions for _, part in each.components):
+        least, lower, upper, most = part.quantile([0.0005, 0.25, 0.75, 0.9995])
+        reach = 5 * (upper - lower) + 3 * part.discrete
+        ends += [max(least, lower - reach), min(most, upper + reach)]
+    return float(min(ends)), float(max(ends))
+
+
+def abscissas(distributions: Sequence[Distribution], low: float, high: float) -> Array:
+    """Points from `low` to `high` that miss no narrow peak, and stay off any pole."""
+    if distributions[0].discrete:
+        return np.unique(np.linspace(max(low, 0), high, 300).round())
+    near = survey(distributions)
+    near = near[
+        (low < near)
+        & (near < high)
+        & (abs(near) > (high - low) / 1e3)
+        & (abs(near - 1) > (high - low) / 1e3)
+    ]
+    return np.union1d(near, low + (high - low) * (np.arange(500) + 0.5) / 500)
+
+
+def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
+    problem, densities = solution.problem, solution.densities
+    states = phrases.leading(-problem.prior, _MOST_STATES)
+    shown = [densities.distributions[state] for state in states]
+    low, high = bulk(shown)
+    width = high - low
+    near = [end for end in end_labels(solution) if low - width < end < high + width]
+    pad = 0 if densities.discrete else width / 25
+    x = abscissas(shown, min([low, *near, *seen]) - pad, max([high, *near, *seen]) + pad)
+
+    half = densities.discrete / 2
+    bands = [
+        Band(f"choose {problem.actions[action]}", start - half, stop + half)
+        for start, stop, action in solution.regions
+        if start <= x[-1] and x[0] <= stop
+    ]
+    labels = end_labels(solution)
+    marks = [Mark(labels[each], each) for each in solution.boundaries if each in near]
+    beyond = len(solution.boundaries) - len(marks)
+    marks += [Mark(f"seen {each:g}", each) for each in seen[:5]]
+
+    def curves(heights: Array) -> list[Curve]:
+        return [
+            Curve(problem.states[s], x, heights[:, s], "points" if half else "line") for s in states
+        ]
+
+    title = "Prior × likelihood, and the best action"
+    title += f" ({counted(beyond, 'more cut')} further out)" if beyond else ""
+    weighted = densities.density(x[:, None]) * problem.prior
+    yield Chart(title, "observation x", "p(state) p(x | state)", curves(weighted), bands, marks)
+    posterior = posterior_from_logs(
+        problem.prior, densities.log_likelihood(x[:, None], problem.prior > 0)
+    )
+    posterior[~posterior.any(axis=1)] = np.nan
+    yield Chart("Posterior", "observation x", "p(state | x)", curves(posterior), bands)
+
+
+def _plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
+    corners = [
+        normal.mean + side * 3.6 * np.sqrt(normal.covariance.diagonal())
+        for normal in gaussians.normals
+        for side in (-1, 1)
+    ]
+    low, high = np.min([*corners, *seen], axis=0), np.max([*corners, *seen], axis=0)
+    # A picture that would be tall and thin is widened, to show how the boundary bends.
+    spare = max(0, (high - low)[1] - (high - low)[0]) / 2 * ((high - low)[1] < 4 * (high - low)[0])
+    x, y = np.linspace(low[0] - spare, high[0] + spare, 700), np.linspace(low[1], high[1], 700)
+    logs = gaussians.log_density(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
+    choice = first_of(weigh(posterior_from_logs(problem.prior, logs), problem.loss)[1])
+    states = phrases.leading(-problem.prior, _MOST_STATES)
+    return Map(
+        "The best action at each point",
+        *(x, y, choice.reshape(len(y), len(x))),
+        categories=[f"choose {action}" for action in problem.actions],
+        contours=[(problem.states[s], np.exp(logs[:, s]).reshape(len(y), len(x))) for s in states],
+        outlines=[Outline("seen", (point[0], point[1])) for point in seen],
+        axes=("x1", "x2"),
+    )
