@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables",)
+GROUPS = ("tables", "densities")
 
 
 def main() -> None:

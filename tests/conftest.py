@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands.main import main
@@ -83,3 +84,50 @@ def random_table_problem(rng):
         ],
         "loss": rng.integers(-20, 50, (actions, states)),
     }
+
+
+class Blend:
+    """A mixture of scipy.stats distributions, as the independent method for ours."""
+
+    def __init__(self, weights, parts):
+        self.weights, self.parts = np.divide(weights, np.sum(weights)), parts
+
+    def pdf(self, x):
+        with np.errstate(all="ignore"):
+            return self.weights @ [part.pdf(x) for part in self.parts]
+
+    def cdf(self, x):
+        with np.errstate(all="ignore"):
+            return self.weights @ [part.cdf(x) for part in self.parts]
+
+
+def random_family(rng):
+    """A distribution in our notation and scipy's, at a scale from 0.001 to 1,000."""
+    centre, scale, shape = rng.normal(0, 3), 10 ** rng.uniform(-3, 3), rng.uniform(0.6, 9)
+    families = [
+        ("normal", {"mean": centre, "sd": scale}, stats.norm(centre, scale)),
+        ("gamma", {"shape": shape, "scale": scale}, stats.gamma(shape, 0, scale)),
+        ("beta", {"alpha": shape, "beta": 1 + scale}, stats.beta(shape, 1 + scale)),
+        ("uniform", {"from": centre, "to": centre + scale}, stats.uniform(centre, scale)),
+        ("exponential", {"rate": 1 / scale}, stats.expon(0, scale)),
+        ("laplace", {"mean": centre, "scale": scale}, stats.laplace(centre, scale)),
+        (
+            "lognormal",
+            {"meanlog": centre, "sdlog": shape / 6},
+            stats.lognorm(shape / 6, 0, np.exp(centre)),
+        ),
+        (
+            "student-t",
+            {"df": shape + 3, "mean": centre, "scale": scale},
+            stats.t(shape + 3, centre, scale),
+        ),
+    ]
+    name, parameters, rival = families[rng.integers(len(families))]
+    return {name: parameters}, rival
+
+
+def random_distribution(rng):
+    weights = rng.uniform(0.2, 3, rng.choice([1, 1, 2, 3]))
+    notations, parts = zip(*(random_family(rng) for _ in weights), strict=True)
+    mixture = [{"weight": w, **each} for w, each in zip(weights, notations, strict=True)]
+    return {"mixture": mixture} if len(parts) > 1 else notations[0], Blend(weights, parts)
