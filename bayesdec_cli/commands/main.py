@@ -64,6 +64,8 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Idle BLAS threads would otherwise spin, and take a core from the table reader.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
     # Importing makes many objects and no garbage, so collecting often only slows a short run.
     gc.set_threshold(200_000)
     try:

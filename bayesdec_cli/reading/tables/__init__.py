@@ -20,7 +20,12 @@ BLOCK_BYTES = 2 << 20
 
 @contextmanager
 def open_table(
-    path: Path, wanted: Sequence[str] = (), *, header: bool = True, comments: bool = False
+    path: Path,
+    wanted: Sequence[str] = (),
+    *,
+    header: bool = True,
+    comments: bool = False,
+    size: int = 2 * BLOCK_BYTES,
 ) -> Iterator[DataTable]:
     """As `read_table`, for a file."""
     try:
@@ -28,9 +33,7 @@ def open_table(
     except OSError as error:
         raise BayesdecError(f"cannot read {path}: {error.strerror}") from None
     with stream:
-        yield read_table(
-            stream, str(path), wanted, header=header, comments=comments, size=4 * BLOCK_BYTES
-        )
+        yield read_table(stream, str(path), wanted, header=header, comments=comments, size=size)
 
 
 def read_table(

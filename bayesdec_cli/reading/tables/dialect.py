@@ -1,7 +1,6 @@
 """Where a delimited file's header is, and what separates its cells."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -57,7 +56,7 @@ def find_dialect(text: str, wanted: Sequence[str], *, comments: bool) -> Dialect
 
 
 def _rows(text: str, delimiter: str, comments: bool) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="\n")
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
     kept = ("\n" if comments and line.startswith("#") else line for line in lines)
     reader = csv.reader(kept, delimiter=delimiter, skipinitialspace=True)
     start = 0

@@ -25,23 +25,39 @@ class Records(NamedTuple):
 
 def scan(data: bytes, delimiter: str) -> Records:
     text = np.frombuffer(data, dtype=np.uint8)
-    wanted = (text == NEWLINE) | (text == ord(delimiter))
-    if quoted := b'"' in data:
-        wanted |= text == QUOTE
-    marks = np.flatnonzero(wanted)
-    kinds = text[marks]
-    last = np.flatnonzero(kinds == NEWLINE)
-    newlines = ends = marks[last]
-    stray = marks[:0]
-    if quoted:
-        is_quote = kinds == QUOTE
-        stray = _stray_quotes(text, marks[is_quote], ord(delimiter))
-        toggles = is_quote & ~np.isin(marks, stray) if len(stray) else is_quote
-        outside = ~(np.logical_xor.accumulate(toggles) | is_quote)
-        last = np.flatnonzero(kinds[outside] == NEWLINE)
-        ends = marks[outside][last]
+    newlines = ends = np.flatnonzero(text == NEWLINE)
+    delimiters, stray = _bits(text == ord(delimiter)), ends[:0]
+    if b'"' in data:
+        is_quote = text == QUOTE
+        stray = _stray_quotes(text, np.flatnonzero(is_quote), ord(delimiter))
+        is_quote[stray] = False
+        quotes = _bits(is_quote)
+        delimiters &= ~_inside(quotes)
+        ends = newlines[_count_before(quotes, newlines) & 1 == 0]
     starts = np.concatenate([[0], ends + 1])
-    return Records(starts[:-1], starts[1:], np.diff(last, prepend=-1), newlines, stray)
+    widths = np.diff(_count_before(delimiters, ends), prepend=0) + 1
+    return Records(starts[:-1], starts[1:], widths, newlines, stray)
+
+
+def _bits(flags: Array) -> Array:
+    """One bit for each byte of text, 64 to a word, so that a pass over them is cheap."""
+    packed = np.packbits(flags, bitorder="little")
+    return np.append(packed, np.zeros(-len(packed) % 8, dtype=np.uint8)).view("<u8")
+
+
+def _count_before(bits: Array, positions: Array) -> Array:
+    words = positions >> 6
+    later = np.bitwise_count(bits[words] >> (positions & 63).view(np.uint64))
+    return np.asarray(np.bitwise_count(bits).cumsum(dtype=np.int64)[words] - later)
+
+
+def _inside(quotes: Array) -> Array:
+    """The bits that an odd number of quotes come before."""
+    inside = quotes.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        inside ^= inside << shift
+    open_after = np.logical_xor.accumulate(inside >> 63 == 1)
+    return np.where(np.append(False, open_after[:-1])[: len(inside)], ~inside, inside)
 
 
 def _stray_quotes(text: Array, quotes: Array, delimiter: int) -> Array:

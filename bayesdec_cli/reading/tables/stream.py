@@ -15,7 +15,9 @@ _PAUSE_SECONDS = 0.005
 def chunks_of(stream: BinaryIO, size: int) -> Iterator[bytes]:
     """Chunks of up to `size` bytes. From a pipe, what has come is given without waiting."""
     if stream.seekable():
-        yield from iter(lambda: stream.read(size), b"")
+        # Ending on a line saves carrying a part of one over, which would copy the next chunk.
+        while chunk := stream.read(size):
+            yield chunk + stream.readline(1 << 16)
         return
     pipe = stream.fileno()
     parts: list[bytes] = []
