@@ -33,6 +33,10 @@ class Check(Result):
         elif problem.has_loss:
             # Some faults, such as a budget that allows no point, show only in the solving.
             solve_problem(problem)
+        else:
+            from bayesdec_cli.solver.summaries import Summaries
+
+            Summaries(problem, 0.95)
 
     @property
     def summary(self) -> str:

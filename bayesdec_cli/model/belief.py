@@ -1,5 +1,6 @@
 """A belief about one number, in the terms that estimates under a loss are made of."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
@@ -12,6 +13,11 @@ class Mode(NamedTuple):
     value: float
     unique: bool = True
     on_boundary: bool = False
+
+    @property
+    def remark(self) -> str:
+        remarks = ["not unique"] * (not self.unique) + ["at the boundary"] * self.on_boundary
+        return ", and ".join(remarks)
 
 
 class Belief(ABC):
@@ -27,8 +33,16 @@ class Belief(ABC):
     @abstractmethod
     def variance(self) -> float: ...
 
+    @property
+    def sd(self) -> float:
+        return math.sqrt(self.variance)
+
     @abstractmethod
     def quantile(self, p: Any) -> Array: ...
+
+    def interval(self, level: float) -> Array:
+        """The central interval that holds `level` of the probability."""
+        return self.quantile([(1 - level) / 2, (1 + level) / 2])
 
     @abstractmethod
     def overshoot(self, guess: float) -> float:

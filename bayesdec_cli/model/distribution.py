@@ -63,6 +63,13 @@ class Distribution(Belief):
         """Points close enough together to show the shape of the density's bulk."""
         return np.asarray(self.mean + math.sqrt(self.variance) * LADDER)
 
+    def nodes(self) -> Array:
+        """Points close enough together that the cdf is all but straight between them."""
+        if self.discrete:
+            low, high = self.quantile([1e-18, 1 - 1e-15])
+            return np.unique(np.linspace(low, high + 9, int(min(high - low + 10, 1e6))).round())
+        return self.quantile(1 / (1 + np.exp(-np.sinh(np.linspace(-4.2, 4.2, 1 << 14)))))
+
     def log_body(self, x: Array) -> Array:
         inside = (self.low <= x) & (x <= self.high)
         if self.discrete:
@@ -102,7 +109,7 @@ class Distribution(Belief):
 
         middle = float(self.quantile(0.5))
         return t * middle + log_integral(
-            lambda x: self.log_density(x) + t * (x - middle), self.grid(), self.discrete
+            lambda x: self.log_density(x) + t * (x - middle), self.grid()
         )
 
     def mode(self) -> Mode:

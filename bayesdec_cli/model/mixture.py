@@ -34,7 +34,9 @@ class Mixture(Distribution):
         return [point for part in self.parts for point in part.breaks]
 
     @property
-    def notation(self) -> dict[str, Any]:
+    def notation(self) -> dict[str, Any] | None:
+        if not all(part.notation for part in self.parts):
+            return None
         blend = [{"weight": weight, **(part.notation or {})} for weight, part in self.components]
         return {"mixture": blend}
 

@@ -16,6 +16,10 @@ def unit_points(start: int, stop: int, dimension: int, seed: int) -> Array:
     primes = (n for n in count(2) if all(n % k for k in range(2, math.isqrt(n) + 1)))
     steps = np.sqrt(list(islice(primes, dimension))) % 1
     shift = np.random.default_rng(seed).random(dimension)
+    if dimension == 1:  # On a line, nothing beats even spacing.
+        return np.asarray(
+            (np.arange(stop - start) + (shift + start * steps)[:, None] % 1) / (stop - start)
+        )
     points = np.outer(steps, np.arange(start, stop)) + shift[:, None]
     return np.asarray(points - np.floor(points))
 

@@ -103,8 +103,7 @@ def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
     if kind == "poisson":
         return scope.real(node, what, least=0, most=limits.COUNT)
     if key == "trials":
-        scope.real(node, what, least=0, most=limits.COUNT)
-        return scope.whole(node, what)
+        return scope.whole(node, what, most=limits.COUNT)
     if key in _SIGNED:
         return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
     value = _spread(key, node, scope)

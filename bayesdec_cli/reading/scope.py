@@ -100,8 +100,8 @@ class Scope:
     def probability(self, node: Node, what: str) -> float:
         return self.real(node, what, least=0, most=1)
 
-    def whole(self, node: Node, what: str, *, least: int = 0) -> int:
-        value = self.real(node, what, least=least)
+    def whole(self, node: Node, what: str, *, least: int = 0, most: float = math.inf) -> int:
+        value = self.real(node, what, least=least, most=most)
         if not value.is_integer():
             raise node.error(f"{what} must be a whole number, not {value:.12g}")
         return int(value)

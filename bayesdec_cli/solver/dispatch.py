@@ -30,12 +30,17 @@ def solve_states(problem: StatesProblem) -> StatesSolution:
 def solve_problem(problem: Problem) -> Result:
     if isinstance(problem, StatesProblem):
         return solve_states(problem)
-    from bayesdec_cli.model.quantities import QuantityProblem
+    from bayesdec_cli.model.quantities import NamedActions, QuantityProblem
 
     if isinstance(problem, QuantityProblem):
-        from bayesdec_cli.solver.quantities import solve_quantities
+        if isinstance(problem.loss, NamedActions):
+            from bayesdec_cli.solver.actions import ActionsSolution
 
-        return solve_quantities(problem)
+            return ActionsSolution(problem, problem.loss)
+        from bayesdec_cli.solver.estimates import Estimates
+
+        assert problem.loss is not None
+        return Estimates(problem, problem.loss)
     from bayesdec_cli.model.search import SearchProblem
     from bayesdec_cli.solver.search import SearchSolution
 

@@ -110,7 +110,7 @@ def _chart(chart: Chart, width: int) -> Iterator[Text]:
         for row in canvas.cells:
             row[canvas.column(mark.x)] = ("┊", "dim")
     pens = list(zip(cycle(_PENS), chart.curves))
-    for pen, curve in pens:
+    for pen, curve in reversed(pens):
         (canvas.plot if curve.style == "points" else canvas.trace)(curve.x, curve.y, pen)
     yield from canvas.lines(chart.x_label)
     legend = [(pen, curve.label) for pen, curve in pens]

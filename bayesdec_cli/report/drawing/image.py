@@ -120,10 +120,12 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
     for label, start, stop in chart.bands:
         colour = to_rgba(_colour(labels.index(label.removeprefix("choose "))), 0.15)
         shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=colour, linewidth=0)
-    for (label, at), level in zip(
-        sorted(chart.marks, key=lambda mark: mark.x), cycle([0.97, 0.88, 0.79, 0.7])
-    ):
-        axes.axvline(at, color="0.25", linewidth=1, linestyle="--")
+    # Labels get room above the curves, in steps that keep them clear of each other's lines.
+    levels = 0.99 - 0.085 * np.arange(min(len(chart.marks), 4))
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(bottom, bottom + (top - bottom) / (1 - 0.085 * len(levels)))
+    for (label, at), level in zip(sorted(chart.marks, key=lambda mark: mark.x), cycle(levels)):
+        axes.axvline(at, ymax=level, color="0.25", linewidth=1, linestyle="--")
         side = -1 if at > low + 0.8 * (high - low) else 1
         axes.annotate(
             printable(label),
@@ -135,6 +137,7 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
             va="top",
             path_effects=_HALO,
         )
+    axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= top])
     axes.set(xlim=(low, high), xlabel=printable(chart.x_label), ylabel=_wrapped(chart.y_label, 30))
     return legend + [(patch, label) for label, patch in shaded.items()]
 
@@ -146,7 +149,10 @@ def _bars(bars: Bars, axes: Axes) -> Legend:
         values, best = bars.values[:, index], bars.best[:, index].tolist()
         at = np.arange(len(values)) - 0.4 + width * (index + 0.5)
         drawn = axes.bar(
-            at, values, width * 0.94, color=[to_rgba(_colour(index), 1 if b else 0.4) for b in best]
+            at,
+            values,
+            width * 0.94,
+            color=[to_rgba(_colour(index), 1 if b or not bars.best.any() else 0.4) for b in best],
         )
         axes.bar_label(
             drawn, [number(v, 3) * few + "*" * b for v, b in zip(values, best, strict=True)]

@@ -1,19 +1,19 @@
 """Decision regions on a line or in a plane."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.densities import Densities
-from bayesdec_cli.model.distribution import Distribution, survey
 from bayesdec_cli.model.evidence import Evidence
 from bayesdec_cli.model.gaussians import Gaussians
 from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.names import counted
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Band, Chart, Curve, Map, Mark, Outline, Panel
+from bayesdec_cli.report.plots.lines import abscissas, bulk
 from bayesdec_cli.report.views.regions import end_labels
 from bayesdec_cli.solver.bayes import posterior_from_logs
 from bayesdec_cli.solver.regions import RegionSolution
@@ -34,30 +34,6 @@ def region_panels(
         raise BayesdecError(
             f"a plot shows one or two dimensions, and this has {likelihood.dimension}"
         )
-
-
-def bulk(distributions: Sequence[Distribution]) -> tuple[float, float]:
-    """The stretch that shows every part of some distributions, short of their long tails."""
-    ends = []
-    for part in (part for each in distributions for _, part in each.components):
-        least, lower, upper, most = part.quantile([0.0005, 0.25, 0.75, 0.9995])
-        reach = 5 * (upper - lower) + 3 * part.discrete
-        ends += [max(least, lower - reach), min(most, upper + reach)]
-    return float(min(ends)), float(max(ends))
-
-
-def abscissas(distributions: Sequence[Distribution], low: float, high: float) -> Array:
-    """Points from `low` to `high` that miss no narrow peak, and stay off any pole."""
-    if distributions[0].discrete:
-        return np.unique(np.linspace(max(low, 0), high, 300).round())
-    near = survey(distributions)
-    near = near[
-        (low < near)
-        & (near < high)
-        & (abs(near) > (high - low) / 1e3)
-        & (abs(near - 1) > (high - low) / 1e3)
-    ]
-    return np.union1d(near, low + (high - low) * (np.arange(500) + 0.5) / 500)
 
 
 def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:

@@ -5,39 +5,63 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.states import LikelihoodTable
+from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Bars, Panel
-from bayesdec_cli.solver.observed import ObservedSolution
+from bayesdec_cli.solver.observed import ObservedPosterior, ObservedSolution
 from bayesdec_cli.solver.result import Result
 from bayesdec_cli.solver.states import StatesSolution
-from bayesdec_cli.solver.table import TableSolution
+from bayesdec_cli.solver.table import TablePosterior, TableSolution
 from bayesdec_cli.solver.verdict import Verdict
 
 _MOST_OBSERVATIONS = 16
 _MOST_ACTIONS = 8
 
 
-def panels(solution: StatesSolution | ObservedSolution) -> Iterator[Panel]:
-    problem = solution.problem
-    seen = solution if isinstance(solution, ObservedSolution) else None
-    if problem.likelihood and not isinstance(problem.likelihood, LikelihoodTable):
+def panels(result: StatesSolution | TablePosterior | ObservedPosterior) -> Iterator[Panel]:
+    problem = result.problem
+    if isinstance(result, TablePosterior):
+        rows = phrases.leading(-result.probability, _MOST_OBSERVATIONS)
+        beliefs = {f"after {result.observations[row]}": result.posterior(row) for row in rows}
+        yield _beliefs(problem, beliefs)
+    elif isinstance(result, ObservedPosterior) and not isinstance(result, ObservedSolution):
+        yield _beliefs(problem, {"posterior": result.posterior})
+    elif problem.likelihood and not isinstance(problem.likelihood, LikelihoodTable):
         from bayesdec_cli.report.plots.regions import region_panels
 
-        yield from region_panels(problem, problem.likelihood, seen and seen.evidence)
+        evidence = result.evidence if isinstance(result, ObservedSolution) else None
+        yield from region_panels(problem, problem.likelihood, evidence)
     elif problem.tests:
         from bayesdec_cli.report.views.plan import plan_tree
+        from bayesdec_cli.solver.plan import PlanSolution
 
-        yield plan_tree(seen.remaining if seen else solution)
-    elif isinstance(solution, TableSolution):
-        yield _by_observation(solution)
-    elif seen:
-        yield verdict_bars(seen, f"After {phrases.seen(seen.evidence)}", seen.verdict)
+        plan = result.remaining if isinstance(result, ObservedSolution) else result
+        assert isinstance(plan, PlanSolution)
+        yield plan_tree(plan)
+    elif isinstance(result, TableSolution):
+        yield _by_observation(result)
+    elif isinstance(result, ObservedSolution):
+        yield _verdict(result, f"After {phrases.seen(result.evidence)}", result.verdict)
     else:
-        yield verdict_bars(solution, "On the prior alone", solution.without_data)
+        yield _verdict(result, "On the prior alone", result.without_data)
 
 
-def verdict_bars(result: Result, title: str, verdict: Verdict) -> Bars:
+def _beliefs(problem: StatesProblem, after: dict[str, Array]) -> Bars:
+    values = np.array([problem.prior, *after.values()], dtype=float)
+    shown = phrases.leading(-values.max(axis=0), _MOST_ACTIONS)
+    title = f"The probability of {_some(shown, len(problem.states), 'state')}"
+    states = list(map(problem.states.label, shown))
+    return Bars(
+        title,
+        "probability",
+        ["prior", *after],
+        states,
+        values[:, shown],
+        np.zeros_like(values[:, shown], dtype=bool),
+    )
+
+
+def _verdict(result: Result, title: str, verdict: Verdict) -> Bars:
     shown = phrases.leading(verdict.expected_loss, _MOST_OBSERVATIONS)
     title += f": {phrases.expected(result)} of {_some(shown, len(verdict.actions), 'action')}"
     values = result.signed(verdict.expected_loss[shown, None]).astype(float)

@@ -1,0 +1,123 @@
+"""A belief held as weighted points: draws, or every value that a count can take."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.belief import Belief, Mode
+
+
+def effective_size(weights: Array | None, count: int) -> float:
+    """Kish's effective number of draws."""
+    return count if weights is None else float(weights.sum() ** 2 / (weights @ weights))
+
+
+class Points(Belief):
+    """If `discrete`, the points are all the values there are, and not a sample of them."""
+
+    def __init__(
+        self,
+        values: Array,
+        weights: Array | None = None,
+        *,
+        discrete: bool = False,
+        bandwidth: float | None = None,
+    ) -> None:
+        if weights is not None and not weights.all():
+            values, weights = values[weights > 0], weights[weights > 0]
+        self.values, self.weights, self.discrete = values, weights, discrete
+        self._bandwidth = bandwidth
+
+    def _average(self, values: Array) -> float:
+        return float(np.average(values, weights=self.weights))
+
+    @cached_property
+    def mean(self) -> float:
+        return self._average(self.values)
+
+    @cached_property
+    def variance(self) -> float:
+        return self._average((self.values - self.mean) ** 2)
+
+    @property
+    def sd(self) -> float:
+        """For a sample, with Bessel's correction."""
+        size = effective_size(self.weights, len(self.values))
+        return math.sqrt(self.variance * (1 if self.discrete or size < 1.01 else size / (size - 1)))
+
+    @property
+    def bandwidth(self) -> float:
+        """The sd of the kernel that finds the mode: as given, or by Scott's rule."""
+        return self._bandwidth or self.sd * math.pow(
+            effective_size(self.weights, len(self.values)), -0.2
+        )
+
+    @cached_property
+    def _sorted(self) -> tuple[Array, Array]:
+        """The values in order, and the weight up to each, from 0 to the total."""
+        if self.weights is None:
+            return np.sort(self.values), np.arange(len(self.values) + 1.0)
+        order = np.argsort(self.values)
+        return self.values[order], np.concatenate([[0], self.weights[order].cumsum()])
+
+    def quantile(self, p: Any) -> Array:
+        values, below = self._sorted
+        low, high = (
+            values[
+                np.clip(
+                    np.searchsorted(below, np.multiply(p, below[-1] * nudge)) - 1,
+                    0,
+                    len(values) - 1,
+                )
+            ]
+            for nudge in (1 - 1e-13, 1 + 1e-13)
+        )
+        # Where p falls just between two draws, every value between them is as good.
+        return np.asarray(low if self.discrete else low / 2 + high / 2)
+
+    def interval(self, level: float) -> Array:
+        if self.weights is None:  # interpolated, as R and numpy do
+            return np.asarray(np.quantile(self._sorted[0], [(1 - level) / 2, (1 + level) / 2]))
+        return super().interval(level)
+
+    def overshoot(self, guess: float) -> float:
+        return self._average(np.maximum(guess - self.values, 0))
+
+    def log_mgf(self, t: float) -> float:
+        top = float((t * self.values).max())
+        return top + math.log(self._average(np.exp(t * self.values - top)))
+
+    def _reach(self, radius: float) -> float:
+        """An edge is inside, even where rounding puts it just outside."""
+        return radius * (1 + 1e-12) + 4e-16 * float(abs(self.values).max())
+
+    def within(self, centre: float, radius: float) -> float:
+        return self._average(abs(self.values - centre) <= self._reach(radius))
+
+    def likeliest_centre(self, radius: float) -> float:
+        values, below = self._sorted
+        ends = np.searchsorted(values, values + radius + self._reach(radius), side="right")
+        held = below[ends] - below[:-1]
+        first = np.argmax(held >= held.max() * (1 - 1e-12))
+        return float(values[first] / 2 + values[ends[first] - 1] / 2)
+
+    def mode(self) -> Mode:
+        return self._mode
+
+    @cached_property
+    def _mode(self) -> Mode:
+        values, below = self._sorted
+        if values[0] == values[-1]:
+            return Mode(float(values[0]))
+        if self.discrete:
+            distinct, starts = np.unique(values, return_index=True)
+            heights = np.diff(below[[*starts, -1]])
+        else:
+            from bayesdec_cli.model.kernel import kernel_peaks
+
+            distinct, heights = kernel_peaks(values, np.diff(below), self.bandwidth)
+        tops = distinct[heights >= heights.max() * (1 - 1e-11)]
+        return Mode(float(tops.min()), bool(np.ptp(tops) <= 1e-3 * self.bandwidth))

@@ -1,0 +1,145 @@
+"""Numerical integration of a density that is known only up to a constant, in logs."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.distribution import Distribution, survey
+from bayesdec_cli.model.peaks import peaks
+
+LogDensity = Callable[[Array], Array]
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
+_MOST_KNOTS = 8_000
+_NEGLIGIBLE = 80  # in logs
+
+
+def log_integral(log_f: LogDensity, grid: Array) -> float:
+    """Infinite if the function has not died away by the largest numbers."""
+    with np.errstate(all="ignore"):
+        far = abs(grid) > 1e290
+        if (np.nan_to_num(log_f(grid[far]), nan=-np.inf) > -800).any():
+            return math.inf
+        knots = _knots(log_f, grid[~far])
+    return float(np.logaddexp.reduce(_log_masses(log_f, knots[:-1], knots[1:])))
+
+
+def _points(low: Array, high: Array) -> tuple[Array, Array]:
+    """Gauss-Legendre points and weights for each panel, along a new last axis."""
+    half = (high - low)[..., None] / 2
+    return low[..., None] + half * (1 + _NODES), half * _WEIGHTS
+
+
+def _log_masses(log_f: LogDensity, low: Array, high: Array) -> Array:
+    x, weights = _points(low, high)
+    with np.errstate(all="ignore"):
+        logs = log_f(x) + np.log(weights)
+        top = np.nan_to_num(logs.max(axis=-1))
+        return np.asarray(top + np.log(np.exp(logs - top[..., None]).sum(axis=-1)))
+
+
+def _knots(log_f: LogDensity, grid: Array) -> Array:
+    """The ends of panels that close in on every peak, and are halved until halving adds nothing."""
+    tops = peaks(log_f, grid)
+    if not len(tops):
+        return grid
+    tops = tops[log_f(tops) >= log_f(tops).max() - 1500]
+    beside = np.clip(np.searchsorted(grid, tops)[:, None] + [-1, 1], 0, len(grid) - 1)
+    ladder = tops[:, None, None] + (grid[beside] - tops[:, None])[..., None] * 0.5 ** np.arange(50)
+    knots = np.unique(np.concatenate([grid, tops, ladder.ravel()]))
+    for _ in range(30):
+        low, high = knots[:-1], knots[1:]
+        middle, whole = low / 2 + high / 2, _log_masses(log_f, low, high)
+        halves = np.logaddexp(_log_masses(log_f, low, middle), _log_masses(log_f, middle, high))
+        total = np.logaddexp.reduce(halves)
+        if total == -np.inf:
+            return knots
+        rough = abs(np.exp(np.minimum(whole - total, 1)) - np.exp(halves - total)) > 1e-13
+        kept = np.flatnonzero(halves >= total - _NEGLIGIBLE)
+        knots = np.union1d(knots[kept[0] : kept[-1] + 2], middle[rough])
+        if not rough.any() or len(knots) > _MOST_KNOTS:
+            break
+    return knots
+
+
+class Product(Distribution):
+    """A prior times a likelihood, normalised. `log_evidence` is -inf if they never meet."""
+
+    def __init__(self, prior: Distribution, likelihood: Distribution) -> None:
+        self.factors = prior, likelihood
+        self.low, self.high = max(prior.low, likelihood.low), min(prior.high, likelihood.high)
+        self.log_evidence = -math.inf
+        if self.low < self.high:
+            grid = survey(self.factors)
+            self.knots = _knots(self._log_product, grid[(self.low <= grid) & (grid <= self.high)])
+            masses = _log_masses(self._log_product, self.knots[:-1], self.knots[1:])
+            self.log_evidence = float(np.logaddexp.reduce(masses))
+
+    def _log_product(self, x: Array) -> Array:
+        with np.errstate(over="ignore"):
+            return np.asarray(self.factors[0].log_density(x) + self.factors[1].log_density(x))
+
+    def body(self, x: Array) -> Array:
+        return self._log_product(x) - self.log_evidence
+
+    @property
+    def notation(self) -> None:
+        return None
+
+    @property
+    def breaks(self) -> list[float]:
+        return [x for each in self.factors for x in each.breaks if self.low <= x <= self.high]
+
+    def landmarks(self) -> Array:
+        return self.knots
+
+    def nodes(self) -> Array:
+        # Panels are cut finer where they hold more probability.
+        along = np.interp(np.linspace(0, 1, 1 << 13), self._below, np.arange(len(self.knots)))
+        steps = np.union1d(along, np.arange(0, len(self.knots) - 1, 1 / 16))
+        return np.asarray(np.interp(steps, np.arange(len(self.knots)), self.knots))
+
+    def _masses(self, low: Array, high: Array) -> tuple[Array, Array]:
+        x, weights = _points(low, high)
+        return x, np.exp(np.minimum(self.body(x), 700)) * weights
+
+    @cached_property
+    def _panels(self) -> tuple[Array, Array]:
+        x, masses = self._masses(self.knots[:-1], self.knots[1:])
+        return x, masses / masses.sum()
+
+    @cached_property
+    def _below(self) -> Array:
+        return np.concatenate([[0], self._panels[1].sum(axis=1).cumsum()])
+
+    def _locate(self, x: Any) -> tuple[Array, Array]:
+        x = np.clip(x, self.knots[0], self.knots[-1])
+        return np.asarray(x), np.asarray(np.maximum(np.searchsorted(self.knots, x) - 1, 0))
+
+    def cdf(self, x: Any) -> Array:
+        x, panel = self._locate(x)
+        part = self._masses(np.asarray(self.knots[panel]), x)[1].sum(axis=-1)
+        return np.asarray(np.minimum(self._below[panel] + part, 1))
+
+    def sf(self, x: Any) -> Array:
+        return np.asarray(1 - self.cdf(x))
+
+    @cached_property
+    def mean(self) -> float:
+        x, masses = self._panels
+        middle = x.flat[masses.argmax()]
+        return float(middle + ((x - middle) * masses).sum())
+
+    @property
+    def variance(self) -> float:
+        x, masses = self._panels
+        return float(((x - self.mean) ** 2 * masses).sum())
+
+    def overshoot(self, guess: float) -> float:
+        edges = np.append(self.knots[self.knots < guess], min(guess, self.knots[-1]))
+        x, masses = self._masses(edges[:-1], edges[1:])
+        return float(((guess - x) * masses).sum())

@@ -1,0 +1,148 @@
+"""`draws`: files stacked as chains, or joined row by row."""
+
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.quantities import Draws
+from bayesdec_cli.names import Names, listing
+from bayesdec_cli.reading.matrix_files import resolve
+from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar
+from bayesdec_cli.reading.scope import Scope
+
+if TYPE_CHECKING:
+    from bayesdec_cli.reading.chains import Chains
+
+
+class Column:
+    """Draws that came as an array, from Python or a .npy file."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        if matrix.values.size not in matrix.values.shape or not matrix.values.size:
+            raise matrix.error("an array of draws must have one dimension, and not be empty")
+        if not np.isfinite(matrix.values).all():
+            raise matrix.error(f"draw {np.argmin(np.isfinite(matrix.values)) + 1} is not finite")
+        self.values = matrix.values.ravel()
+        self.columns, self.chain = [""], None
+
+    def variables(self) -> list[str]:
+        return self.columns
+
+    def fetch(self, names: Sequence[str], weights: str | None = None) -> list[Array]:
+        return [self.values]
+
+
+class JoinedDraws:
+    """Sources under their prefixes, so that `cost.A` is column A of the source `cost`."""
+
+    def __init__(
+        self, node: Node, weights: Node | None, scope: Scope, wanted: Sequence[str] = ()
+    ) -> None:
+        self.node, self.weights_node = node, weights
+        entries = (
+            [(key.text, value) for key, value in node.as_entries("'draws'")]
+            if isinstance(node, Mapping)
+            else [("", node)]
+        )
+        self.sources = {prefix: _open(value, scope, wanted) for prefix, value in entries}
+        self.columns = {
+            _joined(prefix, column): (prefix, column)
+            for prefix, source in self.sources.items()
+            for column in source.columns
+        }
+        self.weights = self.column(weights) if weights else None
+
+    def column(self, node: Node) -> str:
+        names = Names("column", self.columns)
+        return names[names.index(node.as_text("the name of a column"), node.location)]
+
+    def variables(self) -> list[str]:
+        names = (
+            _joined(p, name) for p, source in self.sources.items() for name in source.variables()
+        )
+        if found := [name for name in names if name != self.weights]:
+            return found
+        raise self.node.error("no column here holds draws")
+
+    def fetch(self, names: Sequence[str]) -> Draws:
+        needed = [self.columns[name] for name in (*names, *filter(None, [self.weights]))]
+        found, lengths = {}, {}
+        for prefix, source in self.sources.items():
+            # Even a source that is not used must have the same length.
+            columns = [name for owner, name in needed if owner == prefix] or source.variables()[:1]
+            columns += filter(None, [source.chain])
+            weights = next(
+                (name for name in columns if _joined(prefix, name) == self.weights), None
+            )
+            for name, values in zip(columns, source.fetch(columns, weights), strict=True):
+                found[_joined(prefix, name)], lengths[prefix] = values, len(values)
+        if len(set(lengths.values())) > 1:
+            sizes = listing(f"{prefix} has {length:,}" for prefix, length in lengths.items())
+            raise self.node.error(f"joined draws must have the same length, but {sizes} rows")
+        if not found:
+            raise self.node.error("no column here holds draws")
+        if (order := self._by_chain()) is not None:
+            found = {name: values[order] for name, values in found.items()}
+        if not (self.weights and self.weights_node):
+            return Draws(found, None)
+        if found[self.weights].min() < 0 or not found[self.weights].any():
+            raise self.weights_node.error("weights cannot be negative, or all 0")
+        return Draws(found, found[self.weights] / found[self.weights].max())
+
+    def blocks(self, names: Sequence[str]) -> Iterator[Draws]:
+        source = self.sources.get("")
+        if (
+            source is None
+            or isinstance(source, Column)
+            or source.holds(names)
+            or source.chain
+            or self.weights
+        ):
+            yield self.fetch(names)
+            return
+        for columns in source.stream(names):
+            yield Draws(dict(zip(names, columns, strict=True)), None)
+
+    def _by_chain(self) -> Array | None:
+        """The order that parts interleaved chains, whose autocorrelation would not show."""
+        for source in self.sources.values():
+            if source.chain:
+                (chain,) = source.fetch([source.chain])
+                if np.count_nonzero(np.diff(chain)) > len(chain) / 2:
+                    return np.argsort(chain, kind="stable")
+        return None
+
+
+def _joined(prefix: str, column: str) -> str:
+    return ".".join(filter(None, (prefix, column)))
+
+
+def _open(node: Node, scope: Scope, wanted: Sequence[str]) -> "Chains | Column":
+    if isinstance(node, Scalar) and node.text.lower().endswith(".npy"):
+        node = resolve(node, scope)
+    if isinstance(node, Matrix):
+        return Column(node)
+    from bayesdec_cli.reading.chains import Chains
+
+    items = [node] if isinstance(node, Scalar) else node.as_list("'draws'")
+    paths = tuple(dict.fromkeys(path for item in items for path in _matches(item, scope)))
+    with node.blamed():
+        return scope.files.once(("draws", paths), lambda: Chains(paths, wanted))
+
+
+def _matches(node: Node, scope: Scope) -> list[Path]:
+    """In natural order, so that chain 10 comes after chain 9."""
+    pattern, folder = node.as_text("a file name").strip(), scope.files.folder
+    if (folder / pattern).exists() or not re.search(r"[*?\[]", pattern):
+        return [folder / pattern]
+    if not (found := glob.glob(pattern, root_dir=folder, recursive=True)):
+        raise node.error(f"no file matches {pattern}, in the folder of the problem file")
+    return [
+        folder / name
+        for name in sorted(found, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))
+    ]

@@ -1,0 +1,76 @@
+"""An unknown number: its prior, and any data on it."""
+
+import math
+
+import numpy as np
+
+from bayesdec_cli import limits
+from bayesdec_cli.model.distribution import Distribution
+from bayesdec_cli.model.families import Beta, Gamma, Normal
+from bayesdec_cli.model.quantities import Data, Unknown
+from bayesdec_cli.reading.distributions import read_distribution, read_keys, read_parameter
+from bayesdec_cli.reading.matrix_files import resolve
+from bayesdec_cli.reading.nodes import Matrix, Node, Scalar
+from bayesdec_cli.reading.scope import Scope
+
+DATA_KEYS: dict[str, tuple[str | tuple[str, ...], ...]] = {
+    "binomial": ("successes", ("trials", "failures")),
+    "poisson": ("events", "exposure"),
+    "normal": (("values", "mean"), ("sd", "variance")),
+}
+
+
+def read_unknown(name: str, node: Node, scope: Scope) -> Unknown:
+    fields = node.fields(f"unknown {name}", ["prior"], ["data"])
+    prior = read_distribution(fields["prior"], scope)
+    if not isinstance(prior, Distribution):
+        raise fields["prior"].error("an unknown is one number, so its 'mean' cannot be a list")
+    return Unknown(prior, _read_data(fields["data"], scope) if "data" in fields else None)
+
+
+def _read_data(node: Node, scope: Scope) -> Data:
+    fields = node.fields("'data'", (), DATA_KEYS)
+    kind = node.one_of("'data'", fields, *DATA_KEYS)
+    keys = DATA_KEYS[kind]
+    if kind == "normal" and not fields[kind].get("values"):
+        keys += ("n",) if fields[kind].get("mean") else ()
+    given = read_keys(fields[kind], f"{kind} data", keys)
+    if kind == "normal":
+        return _read_normal(given, scope)
+    first, second = given
+    count = scope.whole(given[first], f"'{first}'", most=limits.COUNT)
+    if kind == "poisson":
+        exposure = read_parameter("gamma", second, given[second], scope)
+        return Data(kind, count, exposure, Gamma(count + 1, exposure))
+    trials = scope.whole(given[second], f"'{second}'", most=limits.COUNT)
+    trials += count * (second == "failures")
+    if count > trials:
+        raise given[first].error(
+            f"there are {count:,} successes, which is more than the {trials:,} trials"
+        )
+    return Data(kind, count, trials, Beta(count + 1, trials - count + 1))
+
+
+def _read_normal(given: dict[str, Node], scope: Scope) -> Data:
+    spread = "sd" if "sd" in given else "variance"
+    sd = read_parameter("normal", spread, given[spread], scope)
+    if "mean" in given:
+        mean, size = (
+            read_parameter("normal", "mean", given["mean"], scope),
+            scope.whole(given["n"], "'n'", least=1),
+        )
+    else:
+        node = resolve(given["values"], scope)
+        if isinstance(node, Matrix):
+            for cell in node.texts.values():
+                raise cell.error(f"{cell.kind} is not a number")
+            if node.values.size not in node.values.shape or not node.values.size:
+                raise node.error("'values' needs one row or one column of numbers")
+            values = node.values
+        else:
+            items = [node] if isinstance(node, Scalar) else node.as_list("'values'")
+            values = np.array([scope.real(item, "a value") for item in items])
+        if not abs(values).max() <= limits.MAGNITUDE:
+            raise node.error(f"every value must be a number within {limits.MAGNITUDE:g} of 0")
+        mean, size = float(values.mean()), values.size
+    return Data("normal", mean, size, Normal(mean, sd / math.sqrt(size)))

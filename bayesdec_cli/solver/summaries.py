@@ -1,0 +1,65 @@
+"""The posterior of each number, in a few figures."""
+
+from typing import NamedTuple
+
+from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.model.belief import Belief, Mode
+from bayesdec_cli.model.distribution import Distribution
+from bayesdec_cli.model.point_losses import ZeroOne
+from bayesdec_cli.model.problem import Problem
+from bayesdec_cli.model.quantities import QuantityProblem
+from bayesdec_cli.solver.estimates import mode_fields
+from bayesdec_cli.solver.result import Json, Result, plain
+from bayesdec_cli.solver.updating import beliefs_of
+
+
+class Summary(NamedTuple):
+    mean: float
+    sd: float
+    median: float
+    mode: Mode
+    interval: list[float]
+
+    @classmethod
+    def of(cls, belief: Belief, level: float) -> "Summary":
+        median, interval = float(belief.quantile(0.5)), belief.interval(level).tolist()
+        return cls(belief.mean, belief.sd, median, belief.mode(), interval)
+
+
+class Summaries(Result):
+    """`draws` is None unless the belief is a sample."""
+
+    kind = "summaries"
+
+    def __init__(self, problem: Problem, level: float) -> None:
+        if not 0 < level < 1:
+            raise BayesdecError(f"the level must be between 0 and 1, such as 0.95, not {level:g}")
+        self.problem, self.level = problem, level
+        self.unknowns = problem.unknowns if isinstance(problem, QuantityProblem) else {}
+        if isinstance(problem, QuantityProblem):
+            loss = problem.loss
+            self.beliefs = beliefs_of(
+                problem, loss.bandwidth if isinstance(loss, ZeroOne) else None
+            )
+            self.draws = problem.draws.fetch(list(self.beliefs)).size if problem.draws else None
+        else:
+            from bayesdec_cli.solver.search import marginals
+
+            self.beliefs, self.draws = marginals(problem)
+        self.summaries = {name: Summary.of(each, level) for name, each in self.beliefs.items()}
+
+    def fields(self, brief: bool) -> Json:
+        unknowns = {name: self._entry(name) for name in self.summaries}
+        return {"level": self.level, "unknowns": unknowns} | (
+            {"draws": self.draws} if self.draws else {}
+        )
+
+    def _entry(self, name: str) -> Json:
+        belief, summary = self.beliefs[name], self.summaries[name]
+        figures = summary._asdict() | {"mode": summary.mode.value}
+        entry = {key: plain(value) for key, value in figures.items()} | mode_fields(belief)
+        if isinstance(belief, Distribution) and belief.notation:
+            entry["distribution"] = belief.notation
+        if name in self.unknowns and (data := self.unknowns[name].data):
+            entry |= {"prior": self.unknowns[name].prior.notation, "mle": plain(data.mle)}
+        return entry
