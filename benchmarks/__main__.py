@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables", "densities")
+GROUPS = ("tables", "densities", "quantities")
 
 
 def main() -> None:

@@ -1,0 +1,36 @@
+"""Decisions from draws, and from two beta posteriors."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from bayesdec_cli import example
+from benchmarks.harness import Row, bayesdec, faster, race, rival, within
+
+
+def run() -> Iterator[Row]:
+    utility = {f"a{i}": f"20000 * effect{i} - cost{i}" for i in range(5)}
+    Path("draws.yaml").write_text(json.dumps({"draws": "draws.csv", "utility": utility}))
+    solve = bayesdec("solve draws.yaml --json")
+    write_draws(500_000)
+    (tenth,) = race(solve, repeats=3)
+    write_draws(5_000_000)
+    ours, pandas = race(solve, rival("draws_pandas"), repeats=3)
+    np.testing.assert_allclose(ours.json()["evpi"], pandas.json()["evpi"])
+    yield faster("5M draws x 10 columns, 5 actions", ours, "pandas", pandas, 1.25)
+    yield within("The same", ours, "a tenth of the draws", tenth, 10)
+
+    Path("ab.yaml").write_text(example("ab-test"))
+    ours, script = race(bayesdec("solve ab.yaml --json"), rival("ab_scipy"))
+    np.testing.assert_allclose(ours.json()["evpi"], script.json()["evpi"], rtol=0.02)
+    yield faster("A/B test", ours, "scipy.stats, 1M draws", script, 1)
+
+
+def write_draws(count: int) -> None:
+    rng = np.random.default_rng(3)
+    columns = {f"effect{i}": rng.normal(1 + i / 50, 0.2, count) for i in range(5)}
+    columns |= {f"cost{i}": rng.gamma(20, 100 + 20 * i, count) for i in range(5)}
+    pl.DataFrame(columns).write_csv("draws.csv", float_precision=6)
