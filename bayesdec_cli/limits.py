@@ -13,6 +13,9 @@ RECORD_BYTES = 64_000_000
 MAGNITUDE = 1e100
 COUNT = 1e12
 DIMENSIONS = 1_000
+GRID_POINTS = 25_000_000
+SAMPLES = 50_000_000
+STEPS = 1_000
 
 
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:

@@ -3,6 +3,7 @@ import click
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands import options
 from bayesdec_cli.commands.output import show
+from bayesdec_cli.commands.progress import progress_bar
 
 
 @click.command()
@@ -40,4 +41,6 @@ def risk(
       bayesdec example vaccine > vaccine.yaml
       bayesdec risk vaccine.yaml --policy always-a1 --policy 'x4=a1,*=a2'
     """
-    show(bayesdec.risk(options.load(file, settings, exact=exact), policies), form, explain=explain)
+    with progress_bar():
+        risks = bayesdec.risk(options.load(file, settings, exact=exact), policies)
+    show(risks, form, explain=explain)

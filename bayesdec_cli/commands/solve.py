@@ -4,6 +4,7 @@ import bayesdec_cli as bayesdec
 from bayesdec_cli.commands import options
 from bayesdec_cli.commands.output import show, write
 from bayesdec_cli.commands.plotting import draw, plot_options
+from bayesdec_cli.commands.progress import progress_bar
 
 
 @click.command()
@@ -45,7 +46,8 @@ def solve(
     if len(files) > 1 and plot_file:
         raise click.UsageError("--plot-file holds one plot, so give it one problem")
     problems = [options.load(file, settings, exact=exact) for file in files or [None]]
-    results = [bayesdec.solve(problem, observed=observed, steps=steps) for problem in problems]
+    with progress_bar():
+        results = [bayesdec.solve(problem, observed=observed, steps=steps) for problem in problems]
     for index, result in enumerate(results):
         write("\n" if index and form != "json" else "")
         drawing = draw(result, plot=plot, plot_file=plot_file)

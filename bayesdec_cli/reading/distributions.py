@@ -106,13 +106,13 @@ def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
         return scope.whole(node, what, most=limits.COUNT)
     if key in _SIGNED:
         return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
-    value = _spread(key, node, scope)
+    value = read_spread(key, node, scope)
     if key == "variance":
         return math.sqrt(value)
     return 1 / value if (kind, key) == ("gamma", "scale") else value
 
 
-def _spread(key: str, node: Node, scope: Scope) -> float:
+def read_spread(key: str, node: Node, scope: Scope) -> float:
     scope.positive(node, f"'{key}'")
     return scope.real(node, f"'{key}'", least=1 / limits.MAGNITUDE, most=limits.MAGNITUDE)
 
@@ -163,7 +163,7 @@ def _read_multi_normal(given: dict[str, Node], scope: Scope) -> Distribution | B
             [spread] * len(mean) if isinstance(spread, Scalar) else _along(spread, key, len(mean))
         )
         power = 2 if key == "sd" else 1
-        covariance = np.diag([_spread(key, cell, scope) ** power for cell in each])
+        covariance = np.diag([read_spread(key, cell, scope) ** power for cell in each])
     if len(mean) == 1:
         return families.Normal(float(mean[0]), math.sqrt(covariance[0, 0]))
     return [(1.0, MultiNormal(mean, covariance))]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bayesdec_cli.model import point_losses
 from bayesdec_cli.names import Names
+from bayesdec_cli.reading.distributions import read_spread
 from bayesdec_cli.reading.nodes import Mapping, Node, Scalar
 from bayesdec_cli.reading.scope import Scope
 
@@ -55,7 +56,7 @@ def read_point_loss(node: Node, key: str, scope: Scope, *, draws: bool) -> point
         return point_losses.Linex(a)
     if "bandwidth" in fields and not draws:
         raise fields["bandwidth"].error("a 'bandwidth' is for draws; this mode is found exactly")
-    values = {option: scope.positive(value, f"'{option}'") for option, value in fields.items()}
+    values = {option: read_spread(option, value, scope) for option, value in fields.items()}
     if name == "zero-one":
         return point_losses.ZeroOne(**values)
     if name == "miss":

@@ -37,10 +37,11 @@ class Lines(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """A report's main table in full, for CSV."""
+    """A report's main table in full, for CSV: by `rows`, or by `columns` of numbers."""
 
     header: Sequence[str]
-    rows: Iterable[Sequence[Any]]
+    rows: Iterable[Sequence[Any]] = ()
+    columns: Sequence[Any] = ()
 
 
 Block: TypeAlias = str | Table | Lines

@@ -10,6 +10,12 @@ from bayesdec_cli.solver.result import plain
 
 
 def to_csv(sheet: Sheet) -> str:
+    if sheet.columns:  # a whole map, which is too much to write a cell at a time
+        import polars as pl
+
+        return pl.DataFrame(
+            dict(zip(sheet.header, sheet.columns, strict=True)), nan_to_null=True
+        ).write_csv()
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(spreadsheet_safe, sheet.header))

@@ -98,8 +98,14 @@ def _cell(value: Array | float, span: tuple[float, float], cells: int) -> Array:
     return np.asarray(np.clip(share * cells, 0, cells - 1).astype(int))
 
 
-def _legend(entries: Iterable[tuple[Pen, str]]) -> Text:
-    return Text("   ").join(Text.assemble(pen, f" {printable(label)}") for pen, label in entries)
+def _legend(entries: Iterable[tuple[Pen, str]], width: int) -> Iterator[Text]:
+    line = Text()
+    for entry in (Text.assemble(pen, f" {printable(label)}") for pen, label in entries):
+        if line and line.cell_len + 3 + entry.cell_len > width:
+            yield line
+            line = Text()
+        line = Text("   ").join([line, entry]) if line else entry
+    yield line
 
 
 def _chart(chart: Chart, width: int) -> Iterator[Text]:
@@ -123,11 +129,10 @@ def _chart(chart: Chart, width: int) -> Iterator[Text]:
                 strip[column] = letters[label]
         yield Text.assemble(" " * canvas.margin, *strip)
         legend += [(pen, label) for label, pen in letters.items()]
-    yield _legend(legend)
+    yield from _legend(legend, width)
     if chart.marks:
-        yield _legend(
-            [(("┊", "dim"), ", ".join(m.label for m in sorted(chart.marks, key=lambda m: m.x)))]
-        )
+        marks = sorted(chart.marks, key=lambda mark: mark.x)
+        yield from _legend(((("┊", "dim"), mark.label) for mark in marks), width)
 
 
 def _rows(
@@ -165,7 +170,7 @@ def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
     spans = np.array([swing[1:] for swing in tornado.swings])
     ends = [f"{number(low)} to {number(high)}" for low, high in spans]
     yield from _rows([swing.label for swing in tornado.swings], spans, ends, tornado.centre, width)
-    yield _legend([(("│", "blue"), f"{tornado.label}, now {number(tornado.centre)}")])
+    yield Text(f"│ {printable(tornado.label)}, now {number(tornado.centre)}")
 
 
 def _map(panel: Map, width: int) -> Iterator[Text]:
@@ -181,7 +186,8 @@ def _map(panel: Map, width: int) -> Iterator[Text]:
         pens, levels = [pen for pen, _ in zip(cycle(_FILLS), panel.categories)], panel.values
         legend = list(zip(pens, panel.categories, strict=True))
     else:
-        steps = np.linspace(panel.values.min(), panel.values.max(), len(_SHADES) + 1)
+        steps = np.linspace(0, 1, len(_SHADES) + 1) ** (1 / panel.gamma)
+        steps = panel.values.min() + np.ptp(panel.values) * steps
         pens = [(shade, "cyan") for shade in _SHADES[:: -1 if panel.dark_is_low else 1]]
         levels = np.digitize(panel.values, steps[1:-1], right=True)
         legend = [
@@ -206,10 +212,10 @@ def _map(panel: Map, width: int) -> Iterator[Text]:
             canvas.cells[row][column] = (pen[0], "bold reverse")
         legend.append(((pen[0], "bold reverse"), f"contour of {label}"))
     for outline in sorted(panel.outlines, key=lambda each: each.chosen):
-        edge, centre = ("+", "X") if outline.chosen else ("-", "o")
+        edge, centre = ("+", outline.tag[-1:] or "X") if outline.chosen else ("-", "o")
         if outline.edge is not None:
             canvas.trace(outline.edge[0], outline.edge[1], (edge, "bold"))
         canvas.plot(np.array(outline.at[:1]), np.array(outline.at[1:]), (centre, "bold reverse"))
         legend.append(((centre, "bold reverse"), outline.label))
     yield from canvas.lines(panel.axes[0])
-    yield _legend(dict.fromkeys(legend))
+    yield from _legend(dict.fromkeys(legend), width)

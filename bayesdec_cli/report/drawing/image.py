@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, to_rgba
+from matplotlib.colors import ListedColormap, PowerNorm, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -194,7 +194,12 @@ def _map(panel: Map, axes: Axes) -> Legend:
         axes.imshow(panel.values, ListedColormap(tints), vmin=-0.5, vmax=len(tints) - 0.5, **image)
         legend += [(Patch(color=c), name) for c, name in zip(tints, panel.categories, strict=True)]
     else:
-        shown = axes.imshow(panel.values, "Blues_r" if panel.dark_is_low else "Blues", **image)
+        shown = axes.imshow(
+            panel.values,
+            "Blues_r" if panel.dark_is_low else "Blues",
+            norm=PowerNorm(panel.gamma),
+            **image,
+        )
         axes.figure.colorbar(shown, cax=axes.inset_axes((1.02, 0, 0.025, 1)))
     gridded = min(len(panel.x), len(panel.y)) > 1
     for index, (label, density) in enumerate(panel.contours):
@@ -207,10 +212,11 @@ def _map(panel: Map, axes: Axes) -> Legend:
         )
         legend.append((Patch(facecolor="white", edgecolor="black", hatch="//"), panel.barred[0]))
     marked = {}
-    for label, at, edge, chosen in panel.outlines:
+    for label, at, edge, chosen, tag in panel.outlines:
         pen: Any = {"color": _colour(1) if chosen else "0.2", "path_effects": _HALO}
         if edge is not None:
             axes.plot(*edge, linestyle="-" if chosen else "--", linewidth=2, **pen)
+        axes.annotate(tag, at, (7, 5), textcoords="offset points", weight="bold", **pen)
         marked[label] = axes.plot(*at, "X" if chosen else "o", markersize=9, **pen)[0]
     axes.set(xlim=x, ylim=y, xlabel=panel.axes[0], ylabel=panel.axes[1])
     return legend + [(line, label) for label, line in marked.items()]

@@ -75,6 +75,7 @@ class Outline(NamedTuple):
     at: tuple[float, float]
     edge: Array | None = None
     chosen: bool = True
+    tag: str = ""  # shown at the place
 
 
 class Map(NamedTuple):
@@ -89,6 +90,7 @@ class Map(NamedTuple):
     outlines: Sequence[Outline] = ()
     barred: tuple[str, Array] | None = None  # what is out of bounds, and where
     dark_is_low: bool = False
+    gamma: float = 1  # below 1, small values show more
     axes: tuple[str, str] = ("x", "y")
 
 

@@ -1,0 +1,107 @@
+"""Problems whose belief is over a position on a map."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.model.areas import Area, Sweep
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.problem import Problem
+
+
+class Axis(NamedTuple):
+    points: Array
+    step: float
+
+    def index(self, values: Array) -> Array:
+        """In steps from the first point, not rounded."""
+        return np.asarray((values - self.points[0]) / self.step)
+
+    def nearest(self, values: Array) -> Array:
+        return np.asarray(
+            np.clip(np.rint(self.index(values)), 0, len(self.points) - 1).astype(np.intp)
+        )
+
+
+class Positions(NamedTuple):
+    """Weighted points. Without `weights`, all count alike.
+
+    A simulation is made of replicates, which begin at `starts`, and keeps its `log_density`.
+    """
+
+    source: Literal["draws", "simulation", "raster"]
+    x: Array
+    y: Array
+    weights: Array | None = None
+    starts: Array | None = None
+    log_density: Callable[[Array, Array], Array] | None = None
+
+    @property
+    def masses(self) -> Array:
+        return np.ones(len(self.x)) if self.weights is None else self.weights
+
+
+class SearchLoss(NamedTuple):
+    name: str  # zero-one, absolute, squared or miss
+    bandwidth: float | None = None
+    sweep: Sweep | None = None
+
+
+class FailedSearch(NamedTuple):
+    x: float
+    y: float
+    sweep: Sweep
+
+
+class Budget(NamedTuple):
+    limit: float
+    square: int
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SearchProblem(Problem):
+    """Arrays over the grid have shape (y, x), with the lowest y first."""
+
+    kind = "search"
+    x: Axis
+    y: Axis
+    location: Positions
+    loss: SearchLoss | None
+    terrain: Array
+    budget: Budget | None
+    searched: Sequence[FailedSearch]
+
+    @cached_property
+    def magnitude(self) -> float:
+        return float(abs(np.concatenate([self.x.points, self.y.points])).max())
+
+    def covers(self, area: Area, at: tuple[float, float], x: Array, y: Array) -> Array:
+        """Whether each position is inside an area."""
+        area = area.padded(max(self.magnitude, *map(abs, at)))
+        return np.asarray(area.distance(x - at[0], y - at[1]) <= area.radius)
+
+    def unfound(self, searches: Sequence[FailedSearch], x: Array, y: Array) -> Array:
+        """The chance that some searches all miss a thing at each position."""
+        chance = np.ones(np.broadcast(x, y).shape)
+        for search in searches:
+            chance[self.covers(search.sweep.area, search[:2], x, y)] *= 1 - search.sweep.detection
+        return chance
+
+    @cached_property
+    def belief(self) -> Positions:
+        """The location, reweighted by the searches that found nothing."""
+        if not self.searched:
+            return self.location
+        weights = self.location.masses * self.unfound(
+            self.searched, self.location.x, self.location.y
+        )
+        if not weights.any():
+            raise self.error(
+                "these searches rule out every place where it could be; lower their 'detection', "
+                "or widen the 'location'",
+                "searched",
+            )
+        return self.location._replace(weights=weights / weights.max())

@@ -1,0 +1,94 @@
+"""Where to search, and how firm that is."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.names import counted, listing
+from bayesdec_cli.report import phrases
+from bayesdec_cli.report.blocks import Answer, Aside, Block, Chosen, Sheet, Table
+from bayesdec_cli.report.numbers import distinct, number, percent
+from bayesdec_cli.solver.search import Candidate, SearchSolution
+
+
+def place(candidate: Candidate) -> str:
+    return "({:.12g}, {:.12g})".format(*candidate.point)
+
+
+def report(solution: SearchSolution) -> Iterator[Block]:
+    yield Answer(f"Search at {place(solution.best)}. {_outcome(solution)}{_firmness(solution)}")
+    ranked = [solution.best, *(candidate for candidate, _ in solution.runners_up)]
+    figures = distinct(c.density if solution.by_density else c.expected_loss for c in ranked)
+    figures[0] = Chosen(figures[0])
+    columns = {
+        "point": list(map(place, ranked)),
+        "density" if solution.by_density else "expected loss": figures,
+    }
+    if solution.problem.budget:
+        columns["cost"] = [number(candidate.cost) for candidate in ranked]
+    if solution.belief.source != "raster":
+        columns["within sampling error"] = [
+            "-",
+            *("yes" if close else "no" for _, close in solution.runners_up),
+        ]
+    yield Table(
+        "The best point (*), and the runners-up",
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
+    )
+    yield Aside(method(solution))
+
+
+def _outcome(solution: SearchSolution) -> str:
+    loss, budget = solution.expected_loss, solution.problem.budget
+    if loss is None:
+        text = "The density is highest there"
+    elif solution.loss.name in ("miss", "zero-one"):
+        text = f"The chance of finding it is {percent(1 - loss)}"
+    else:
+        distance = "Manhattan" if solution.loss.name == "absolute" else "squared"
+        text = f"The mean {distance} distance from there is {phrases.amount(solution, loss)}"
+    return text + (
+        f", for a cost of {number(solution.best.cost)} out of {number(budget.limit)}."
+        if budget
+        else "."
+    )
+
+
+def _firmness(solution: SearchSolution) -> str:
+    if solution.tie_count > 1:
+        return f" It ties with {counted(solution.tie_count - 1, 'other point')}."
+    if close := [place(candidate) for candidate, doubtful in solution.runners_up if doubtful]:
+        return f" Another sample could as well favour {listing(close[:2], 'or')}."
+    return ""
+
+
+def method(solution: SearchSolution) -> str:
+    belief = solution.belief
+    noun = {"draws": "draw", "simulation": "quasi-random point", "raster": "raster cell"}
+    text = f"From {counted(len(belief.x), noun[belief.source])}"
+    if solution.problem.searched:
+        text += f", reweighted by {counted(len(solution.problem.searched), 'failed sweep')}"
+    if solution.bandwidth:
+        text += f", with a kernel of bandwidth {number(solution.bandwidth)}"
+    elif solution.by_density:
+        text = "From the distribution's own density"
+    if solution.standard_error:
+        text += f"; the expected loss has a standard error of {number(solution.standard_error, 2)}"
+    return f"{text}."
+
+
+def sheet(solution: SearchSolution) -> Sheet:
+    x, y = np.meshgrid(solution.problem.x.points, solution.problem.y.points)
+    losses: Any = np.full(x.shape, np.nan) if solution.by_density else solution.surface
+    columns = {
+        "x": x,
+        "y": y,
+        "expected_loss": losses,
+        "cost": solution.costs,
+        "allowed": solution.allowed,
+    }
+    if solution.by_density:
+        columns["density"] = np.exp(-solution.surface)
+    return Sheet(list(columns), columns=[each.ravel() for each in columns.values()])
