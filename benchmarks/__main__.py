@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables", "densities", "quantities")
+GROUPS = ("tables", "densities", "quantities", "search")
 
 
 def main() -> None:
