@@ -16,6 +16,11 @@ DIMENSIONS = 1_000
 GRID_POINTS = 25_000_000
 SAMPLES = 50_000_000
 STEPS = 1_000
+REPEATS = 10_000
+PLAN_NODES = 50_000_000
+RULES = 20_000
+PROGRAM_CELLS = 10_000_000
+INPUTS = 5_000
 
 
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:

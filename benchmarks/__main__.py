@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables", "densities", "quantities", "search")
+GROUPS = ("tables", "densities", "quantities", "search", "plans")
 
 
 def main() -> None:

@@ -131,3 +131,21 @@ def random_distribution(rng):
     notations, parts = zip(*(random_family(rng) for _ in weights), strict=True)
     mixture = [{"weight": w, **each} for w, each in zip(weights, notations, strict=True)]
     return {"mixture": mixture} if len(parts) > 1 else notations[0], Blend(weights, parts)
+
+
+def random_plan_problem(rng):
+    """Some tests are free, some repeat, and some have a result that rules a state out."""
+    states, tests = rng.integers(2, 4), {}
+    for index, repeat in enumerate(
+        [[1], [4], [1, 1, 1, 1], [2, 2], [3, 1], [1, 2, 1]][rng.integers(6)]
+    ):
+        likelihood = rng.random((rng.integers(2, 4), states)) ** 2
+        likelihood[0, 0] *= rng.random() > 0.2
+        cost = rng.choice([0, 0.05, 0.3, 1]) * rng.random()
+        tests[f"t{index}"] = {
+            "cost": cost,
+            "repeat": repeat,
+            "likelihood": likelihood / likelihood.sum(axis=0),
+        }
+    loss = rng.uniform(0, 20, (states + 1, states)) * (1 - np.eye(states + 1, states))
+    return {"prior": rng.dirichlet([3] * states), "tests": tests, "loss": loss}

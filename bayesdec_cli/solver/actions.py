@@ -12,7 +12,7 @@ from bayesdec_cli.model.quantities import Draws, NamedActions, QuantityProblem
 from bayesdec_cli.solver.chain_error import standard_error
 from bayesdec_cli.solver.existence import why_undefined
 from bayesdec_cli.solver.result import Json, Result, by_name, plain
-from bayesdec_cli.solver.sampling import Sampler
+from bayesdec_cli.solver.sampling import Sampler, sampler_for
 from bayesdec_cli.solver.updating import posterior_of
 from bayesdec_cli.solver.verdict import Verdict, best_actions
 
@@ -57,7 +57,7 @@ class ActionsSolution(Result):
             tally = self._average(problem.draws.blocks(used))
         else:
             beliefs = {name: posterior_of(problem, name) for name in problem.unknowns}
-            sampler = Sampler({name: beliefs[name] for name in used})
+            sampler = sampler_for(*((name, beliefs[name]) for name in used))
             tally, exact = self._integrate(sampler)
 
         simulated = tally.mean(tally.loss)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,11 +13,19 @@ from bayesdec_cli.model.quantities import Draws
 from bayesdec_cli.model.quasirandom import unit_points
 
 _MOST_COMBINATIONS = 2_000_000
+_MOST_KEPT = 1 << 19  # values in each replicate
+
+
+@lru_cache(maxsize=1)
+def sampler_for(*beliefs: tuple[str, Distribution | Points]) -> "Sampler":
+    """The last one is kept with its points, since `sensitivity` asks for it again and again."""
+    return Sampler(dict(beliefs))
 
 
 class Sampler:
     def __init__(self, beliefs: Mapping[str, Distribution | Points]) -> None:
         self.beliefs = beliefs
+        self._kept: dict[tuple[int, int, int], Draws] = {}
         self.tables = {name: _cdf_table(belief) for name, belief in beliefs.items()}
 
     def every_combination(self) -> Draws | None:
@@ -31,6 +40,8 @@ class Sampler:
 
     def sample(self, start: int, stop: int, seed: int) -> Draws:
         """A stretch of one quasi-random replicate."""
+        if (start, stop, seed) in self._kept:
+            return self._kept[start, stop, seed]
         unit, weights = unit_points(start, stop, len(self.tables), seed), None
         if len(unit) <= 2:
             # More points go to the tails, with less weight. In more dimensions that costs too much.
@@ -42,6 +53,8 @@ class Sampler:
             else np.interp(u, cdf, x)
             for (name, (x, cdf)), u in zip(self.tables.items(), unit, strict=True)
         }
+        if stop * len(unit) <= _MOST_KEPT:
+            self._kept[start, stop, seed] = Draws(columns, weights)
         return Draws(columns, weights)
 
 

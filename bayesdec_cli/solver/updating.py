@@ -1,6 +1,7 @@
 """From a prior and data to a posterior: in closed form for the conjugate pairs."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -50,6 +51,7 @@ def conjugate(prior: Distribution, data: Data) -> Distribution | None:
     return found
 
 
+@lru_cache(maxsize=64)
 def _on_a_line(prior: Distribution, data: Data) -> Distribution | None:
     """Each part of a mixture is updated alone, and reweighted by how well it foretold the data."""
     parts, log_weights = [], []

@@ -34,14 +34,14 @@ def worth(solution: StatesSolution) -> str:
     return f"{opening} {figures} without the observation."
 
 
-def closing(solution: StatesSolution) -> Iterator[Block]:
+def closing(solution: StatesSolution, *more: list[str]) -> Iterator[Block]:
     """What follows the policy in the report of a problem with a likelihood."""
     chances = {
         "chance that the policy takes it": list(map(probability, solution.action_probability))
     }
     title = "Each action, taken without observing"
     yield from phrases.actions_table(solution, title, solution.without_data, **chances)
-    yield figures(solution)
+    yield figures(solution, *more)
 
 
 def figures(solution: StatesSolution, *more: list[str]) -> Table:
