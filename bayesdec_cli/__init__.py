@@ -11,10 +11,20 @@ from typing import TYPE_CHECKING, Any
 from bayesdec_cli.errors import BayesdecError
 
 if TYPE_CHECKING:
-    from bayesdec_cli.api import check, example, load, posterior, risk, solve
+    from bayesdec_cli.api import check, decide, example, load, posterior, risk, sensitivity, solve
 
 __version__ = "0.1.0"
-__all__ = ["BayesdecError", "check", "example", "load", "posterior", "risk", "solve"]
+__all__ = [
+    "BayesdecError",
+    "check",
+    "decide",
+    "example",
+    "load",
+    "posterior",
+    "risk",
+    "sensitivity",
+    "solve",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,9 @@ from bayesdec_cli.solver.table import TablePosterior
 
 if TYPE_CHECKING:
     from bayesdec_cli.analysis.check import Check
+    from bayesdec_cli.analysis.fragility import Fragility
     from bayesdec_cli.analysis.scores import Risks
+    from bayesdec_cli.analysis.sensitivity import Sensitivity
     from bayesdec_cli.model.evidence import Evidence
 
 Texts: TypeAlias = str | float | Iterable[Any]
@@ -82,6 +84,22 @@ def risk(problem: Problem, policies: Texts = ()) -> "Risks":
     from bayesdec_cli.analysis.proposals import score_proposals
 
     return score_proposals(problem, _texts(policies))
+
+
+def sensitivity(
+    problem: Problem, vary: str | Iterable[str] | Mapping[str, tuple[Any, Any] | None] = ()
+) -> "Sensitivity | Fragility":
+    """When the answer would change. `vary` gives names, or a (low, high) range for each."""
+    from bayesdec_cli.analysis.sensitivity import analyse
+    from bayesdec_cli.reading.formulas import parse_numbers
+
+    if not problem.has_loss:
+        raise problem.missing_loss()
+    ranges: dict[str, tuple[float, float] | None] = {}
+    for name, span in (vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))).items():
+        ends = [parse_numbers(str(end), problem.parameters.values, 1)[0] for end in span or ()]
+        ranges[name] = (ends[0], ends[1]) if ends else None
+    return analyse(problem, ranges)
 
 
 def check(problem: Problem) -> "Check":

@@ -13,7 +13,7 @@ from bayesdec_cli import __version__
 from bayesdec_cli.commands.output import show_error
 from bayesdec_cli.errors import BayesdecError
 
-COMMANDS = ("solve", "posterior", "risk", "check", "example")
+COMMANDS = ("solve", "posterior", "risk", "sensitivity", "decide", "check", "example")
 
 
 class _Commands(click.Group):
@@ -66,6 +66,8 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Idle BLAS threads would otherwise spin, and take a core from the table reader.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
+    # Freeing one large block teaches malloc to reuse memory, and not map each array afresh.
+    bytes(30_000_000)
     # Importing makes many objects and no garbage, so collecting often only slows a short run.
     gc.set_threshold(200_000)
     try:

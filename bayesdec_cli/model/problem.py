@@ -27,10 +27,10 @@ class Origin(Protocol):
     def vary(self, name: str, value: float) -> "Problem":
         """The same problem with one number changed. No file is read again."""
 
-    def input(self, name: str) -> Input:
+    def input(self, problem: "Problem", name: str) -> Input:
         """The number that `--set` knows by this name."""
 
-    def inputs(self) -> list[Input]:
+    def inputs(self, problem: "Problem") -> list[Input]:
         """Every parameter, prior entry, loss entry and test cost."""
 
     def sections_using(self, parameter: str) -> Mapping[str, float]:

@@ -90,6 +90,12 @@ def _read_simulation(
         else _SAMPLES
     )
     seed = scope.whole(fields["seed"], "'seed'", most=limits.COUNT) if "seed" in fields else 0
+    parts = [(weight, part.mean.tolist(), part.covariance.tolist()) for weight, part in blend]
+    numbers = parts, within.x, within.y, samples, seed
+    return scope.files.once("location", lambda: _simulate(blend, within, samples, seed), numbers)
+
+
+def _simulate(blend: Blend, within: _Within, samples: int, seed: int) -> Positions:
     seeds = seed * quasirandom.REPLICATES + np.arange(quasirandom.REPLICATES)
     size = samples / len(seeds)
     # Where `within` cuts much away, more are drawn, so that about as many are kept.

@@ -28,10 +28,11 @@ class Files:
         self.folder = folder
         self._kept: dict[object, Any] = {}
 
-    def once(self, key: object, read: Callable[[], T]) -> T:
-        if key not in self._kept:
-            self._kept[key] = read()
-        kept: T = self._kept[key]
+    def once(self, key: object, read: Callable[[], T], version: object = None) -> T:
+        """Only the latest `version` under each key is kept."""
+        if key not in self._kept or self._kept[key][0] != version:
+            self._kept[key] = version, read()
+        kept: T = self._kept[key][1]
         return kept
 
     def path(self, node: Node) -> Path:

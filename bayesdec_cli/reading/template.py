@@ -39,11 +39,15 @@ class Template(NamedTuple):
     exact: bool
 
     def bind(self, settings: Sequence[Setting] = ()) -> Problem:
-        return Binding(self, settings).problem
+        binding = Binding(self, settings)
+        problem = binding.read()
+        for setting in settings:
+            binding.refuse_if_idle(setting.path, setting.value.location)
+        return problem
 
 
 class Binding:
-    """A template, its settings, and the problem that they make, whose origin it is."""
+    """A template with its settings: the origin of the problem that they make."""
 
     def __init__(self, template: Template, settings: Sequence[Setting]) -> None:
         self.template = template
@@ -59,9 +63,6 @@ class Binding:
             self._apply(setting._replace(path=self.full_path(setting.path)), cell_settings)
         self.scope = Scope(self.root.get("parameters"), template.files, exact=template.exact)
         self.scope.cell_settings = cell_settings
-        self.problem = self._read()
-        for setting in settings:
-            self.refuse_if_idle(setting.path, setting.value.location)
 
     def full_path(self, path: str) -> str:
         """A parameter may be set by its bare name."""
@@ -102,7 +103,7 @@ class Binding:
 
         self.root = apply_setting(self.root, setting, claim)
 
-    def _read(self) -> Problem:
+    def read(self) -> Problem:
         root, scope = self.root, self.scope
         kind = kind_of(root)
         fields = root.fields("a problem", (), (*KEYS[kind], *COMMON_KEYS) if kind else _ALL_KEYS)
@@ -145,9 +146,9 @@ class Binding:
                     return states
         return find_states(self.root, self.scope)
 
-    def refuse_if_idle(self, path: str, location: Location | None = None) -> None:
+    def refuse_if_idle(self, path: str, location: Location, ignoring: str = "") -> None:
         """Changing what the answer cannot depend on is surely a slip."""
-        if (name := self.parameter_at(path)) and not self.sections_using(name):
+        if (name := self.parameter_at(path)) and self.sections_using(name).keys() <= {ignoring}:
             message = (
                 f"nothing in the problem uses parameter {name}, so it cannot change the answer"
             )
@@ -171,14 +172,15 @@ class Binding:
         return Location(self.template.file) if node is self.root else node.location
 
     def vary(self, name: str, value: float) -> Problem:
-        return self.template.bind([*self.settings, Setting.of(name, value)._replace(round=1)])
+        setting = Setting.of(name, value)._replace(round=1)
+        return self.template._replace(exact=False).bind([*self.settings, setting])
 
-    def input(self, name: str) -> Input:
+    def input(self, problem: Problem, name: str) -> Input:
         from bayesdec_cli.reading.inputs import find_input
 
-        return find_input(self, name)
+        return find_input(self, problem, name)
 
-    def inputs(self) -> list[Input]:
+    def inputs(self, problem: Problem) -> list[Input]:
         from bayesdec_cli.reading.inputs import list_inputs
 
-        return list_inputs(self)
+        return list_inputs(self, problem)

@@ -25,7 +25,10 @@ def read_unknown(name: str, node: Node, scope: Scope) -> Unknown:
     prior = read_distribution(fields["prior"], scope)
     if not isinstance(prior, Distribution):
         raise fields["prior"].error("an unknown is one number, so its 'mean' cannot be a list")
-    return Unknown(prior, _read_data(fields["data"], scope) if "data" in fields else None)
+    data = _read_data(fields["data"], scope) if "data" in fields else None
+    # One object for as long as its numbers stay the same, so that work done on it can be reused.
+    numbers = prior.notation, data and (data[:3], data.likelihood.notation)
+    return scope.files.once(("unknown", name), lambda: Unknown(prior, data), numbers)
 
 
 def _read_data(node: Node, scope: Scope) -> Data:

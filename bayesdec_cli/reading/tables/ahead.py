@@ -24,7 +24,8 @@ def ahead(items: Iterator[T]) -> Iterator[T]:
             queue.put(error)
 
     # A daemon, since it may be waiting on a pipe when the program has reason to end.
-    Thread(target=produce, daemon=True).start()
+    thread = Thread(target=produce, daemon=True)
+    thread.start()
     try:
         while found := queue.get():
             if isinstance(found, BaseException):
@@ -34,3 +35,5 @@ def ahead(items: Iterator[T]) -> Iterator[T]:
         abandoned.set()
         if not queue.empty():
             queue.get()
+        # Python must not shut down under a thread that is inside polars.
+        thread.join(timeout=1)

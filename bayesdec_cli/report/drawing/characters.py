@@ -170,7 +170,7 @@ def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
     spans = np.array([swing[1:] for swing in tornado.swings])
     ends = [f"{number(low)} to {number(high)}" for low, high in spans]
     yield from _rows([swing.label for swing in tornado.swings], spans, ends, tornado.centre, width)
-    yield Text(f"│ {printable(tornado.label)}, now {number(tornado.centre)}")
+    yield Text(f"{printable(tornado.label)}; │ marks where it is now")
 
 
 def _map(panel: Map, width: int) -> Iterator[Text]:

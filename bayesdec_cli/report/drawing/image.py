@@ -4,7 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 import matplotlib
@@ -116,17 +116,19 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
             [c.label for c in chart.curves] + [b.label.removeprefix("choose ") for b in chart.bands]
         )
     )
-    shaded = {}
+    shaded, drawn = {}, {curve.label for curve in chart.curves}
     for label, start, stop in chart.bands:
         colour = to_rgba(_colour(labels.index(label.removeprefix("choose "))), 0.15)
         shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=colour, linewidth=0)
     # Labels get room above the curves, in steps that keep them clear of each other's lines.
-    levels = 0.99 - 0.085 * np.arange(min(len(chart.marks), 4))
+    marks = sorted(chart.marks, key=lambda mark: mark.x)
+    crowded = any(b.x - a.x < (high - low) * (len(a.label) + 2) / 60 for a, b in pairwise(marks))
+    levels = 0.99 - 0.085 * np.arange(min(len(marks), 4 if crowded else 1))
     bottom, top = axes.get_ylim()
     axes.set_ylim(bottom, bottom + (top - bottom) / (1 - 0.085 * len(levels)))
-    for (label, at), level in zip(sorted(chart.marks, key=lambda mark: mark.x), cycle(levels)):
+    for (label, at), level in zip(marks, cycle(levels)):
         axes.axvline(at, ymax=level, color="0.25", linewidth=1, linestyle="--")
-        side = -1 if at > low + 0.8 * (high - low) else 1
+        side = -1 if at > high - (high - low) * len(label) / 65 else 1
         axes.annotate(
             printable(label),
             (at, level),
@@ -139,7 +141,7 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
         )
     axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= top])
     axes.set(xlim=(low, high), xlabel=printable(chart.x_label), ylabel=_wrapped(chart.y_label, 30))
-    return legend + [(patch, label) for label, patch in shaded.items()]
+    return legend + [(patch, label) for label, patch in shaded.items() if label not in drawn]
 
 
 def _bars(bars: Bars, axes: Axes) -> Legend:

@@ -1,0 +1,80 @@
+"""How far each input can move, alone, before the decision changes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.analysis.switches import Stretch, stretches
+from bayesdec_cli.analysis.variation import Variation, decision_of
+from bayesdec_cli.model.problem import Input
+from bayesdec_cli.progress import tracked
+from bayesdec_cli.solver.result import Json, Result, plain
+
+# How far a search goes, in multiples of the input's own size.
+_LINEAR_REACH, _SCANNED_REACH = 1e9, 100
+
+
+class Margin(NamedTuple):
+    """`below` and `above` start at the nearest switch on that side, if there is one."""
+
+    input: Input
+    scale: float
+    below: Stretch | None
+    above: Stretch | None
+
+    @property
+    def switches(self) -> list[float]:
+        return [side.start for side in (self.below, self.above) if side]
+
+    @property
+    def change(self) -> float:
+        """The least relative change that turns the decision."""
+        return min(
+            (abs(x - self.input.value) / self.scale for x in self.switches), default=math.inf
+        )
+
+
+def margin_of(variation: Variation, decision: Any) -> Margin:
+    value, sides = variation.input.value, []
+    reach = variation.scale * (_LINEAR_REACH if variation.input.linear else _SCANNED_REACH)
+    reach = 1 if variation.input.high == 1 else reach / (50 if variation.whole else 1)
+    for end in (variation.limit(value - reach), variation.limit(value + reach)):
+        shares = np.union1d(np.linspace(0, 1, 21), np.geomspace(1e-4, 1, 60))
+        scan = np.append(value + (end - value) * shares[:-1], end)
+        scan = np.array([*dict.fromkeys(scan.round())]) if variation.whole else scan
+        changed = (each for each in stretches(variation, scan) if each.decision != decision)
+        sides.append(next(changed, None) if end != value else None)
+    return Margin(variation.input, variation.scale, *sides)
+
+
+class Fragility(Result):
+    """`inputs` has the most fragile first."""
+
+    kind = "fragility"
+
+    def __init__(self, solution: Result, inputs: Sequence[Input]) -> None:
+        self.problem, self.decision = solution.problem, decision_of(solution)
+        each = tracked(inputs, "Trying each input", len(inputs))
+        margins = (margin_of(Variation(solution, varied), self.decision) for varied in each)
+        self.inputs = sorted(margins, key=lambda margin: margin.change)
+
+    def fields(self, brief: bool) -> Json:
+        return {"decision": self.decision, "inputs": list(map(self._entry, self.inputs))}
+
+    def _entry(self, margin: Margin) -> Json:
+        below, above = (
+            side and {"value": plain(side.start), "decision": side.decision} for side in margin[2:]
+        )
+        held = {"from": below and below["value"], "to": above and above["value"]}
+        return {
+            "name": margin.input.name,
+            "value": margin.input.value,
+            "switches": plain(margin.switches),
+            "intervals": [held | {"decision": self.decision}],
+            "below": below,
+            "above": above,
+            "relative_change": plain(margin.change),
+            "exhaustive": margin.input.linear,
+        }

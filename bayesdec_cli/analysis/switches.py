@@ -1,0 +1,160 @@
+"""The values of an input at which the decision changes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.analysis.variation import Variation
+from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.states import StatesProblem
+from bayesdec_cli.solver.actions import ActionsSolution
+from bayesdec_cli.solver.plan import PlanSolution, follow
+from bayesdec_cli.solver.result import Result
+from bayesdec_cli.solver.states import StatesSolution
+from bayesdec_cli.solver.table import TableSolution
+
+_NOISE = 2e-13
+
+
+class Stretch(NamedTuple):
+    start: float
+    end: float
+    decision: Any
+
+
+def stretches(variation: Variation, scan: Array) -> Iterator[Stretch]:
+    """Along `scan`, which may run either way, lazily. Neighbours may have the same decision.
+
+    Only the ends of `scan` matter where the input is linear.
+    """
+    start, end = float(scan[0]), float(scan[-1])
+    if not variation.input.linear:
+        yield from _scanned(variation, scan.tolist())
+        return
+    has_tests = isinstance(variation.problem, StatesProblem) and variation.problem.tests
+    corners = _plan_corners(variation, start, end) if has_tests else _corners(variation, start, end)
+    last = start
+    for x in chain(corners, [end]):
+        noise = _NOISE * max(abs(x), abs(variation.input.value))
+        if (abs(x - last) > noise and abs(x - end) > noise) or x == end != last:
+            yield Stretch(last, x, variation.decision(last / 2 + x / 2))
+            last = x
+
+
+def _scanned(variation: Variation, scan: list[float]) -> Iterator[Stretch]:
+    """Bisects wherever two neighbours differ. A whole-number switch is the first new value."""
+    last = left = scan[0]
+    decision = variation.decision(left)
+    for point in scan[1:]:
+        pending = [(point, variation.decision(point))]
+        while pending:
+            right, after = pending[-1]
+            if after != decision and abs(right - left) > max(
+                variation.whole, 1e-13 * max(abs(left), variation.scale / 100)
+            ):
+                middle = (left + right) // 2 if variation.whole else left / 2 + right / 2
+                pending.append((middle, variation.decision(middle)))
+                continue
+            if after != decision:
+                switch = (
+                    max(left, right) if variation.whole else float(f"{left / 2 + right / 2:.12g}")
+                )
+                # A tie at a single point, or at an end of the range, is no interval.
+                if variation.whole or min(abs(switch - last), abs(switch - scan[-1])) > 1e-11 * max(
+                    abs(switch), variation.scale / 10
+                ):
+                    yield Stretch(last, switch, decision)
+                    last = switch
+                elif abs(switch - scan[-1]) < abs(switch - last):
+                    after = decision
+            left, decision = pending.pop()[0], after
+    yield Stretch(last, scan[-1], decision)
+
+
+def _lines(solution: Result) -> Array:
+    """The loss of each action, with a row for each choice that has to be made."""
+    if isinstance(solution, TableSolution):
+        return solution.joint_loss
+    assert isinstance(solution, StatesSolution | ActionsSolution)
+    verdict = solution.without_data if isinstance(solution, StatesSolution) else solution.verdict
+    return verdict.expected_loss[None]
+
+
+def _corners(variation: Variation, start: float, end: float) -> Iterable[float]:
+    """Each action's loss is a straight line, so a switch is a corner of their lower envelope."""
+    low, high = sorted((start, end))
+    # Measured from the present value, so that a vast range costs no digits near it.
+    near = min(max(variation.input.value, low), high)
+    here, found = _lines(variation.solve(near)), list[float]()
+    for far in {low, high} - {near}:
+        there, rows = _lines(variation.solve(far)), np.arange(len(here))
+        current = here.argmin(axis=1)
+        for _ in range(here.shape[1]):
+            behind, ahead = here - here[rows, current, None], there[rows, current, None] - there
+            overtakes = ahead > _NOISE * np.maximum(abs(there), abs(there[rows, current, None]))
+            overtakes &= behind + ahead > 0
+            share = np.divide(
+                behind, behind + ahead, out=np.full(here.shape, np.inf), where=overtakes
+            )
+            if not (moving := overtakes.any(axis=1)).any():
+                break
+            found += (near + (far - near) * np.maximum(share.min(axis=1)[moving], 0)).tolist()
+            current = np.where(moving, share.argmin(axis=1), current)
+    return sorted({near, *found}, reverse=end < start)
+
+
+class _Probe(NamedTuple):
+    x: float
+    solution: PlanSolution
+
+
+def _plan_corners(variation: Variation, start: float, end: float) -> Iterator[float]:
+    """The least risk is concave, and each plan's is a line: where two plans' lines cross, either
+    a better plan turns up, or that is a corner. This is Eisner and Severance's method."""
+
+    def probe(x: float) -> _Probe:
+        solution = variation.solve(x)
+        assert isinstance(solution, PlanSolution)
+        return _Probe(x, solution)
+
+    def risk(plan: _Probe, at: _Probe) -> float:
+        problem = at.solution.problem
+        confusion, spend, _ = follow(problem, plan.solution.plan)
+        return float(((confusion * problem.loss).sum(axis=0) + spend) @ problem.prior)
+
+    left, pending = probe(start), [probe(end)]
+    while pending:
+        right = pending[-1]
+        least_left, least_right = left.solution.bayes_risk, right.solution.bayes_risk
+        behind, ahead = risk(right, left) - least_left, risk(left, right) - least_right
+        noises = [
+            _NOISE * (abs(each.solution.risk_by_state) @ each.solution.problem.prior)
+            for each in (left, right)
+        ]
+        if behind > noises[0] and ahead > noises[1]:
+            share = behind / (behind + ahead)
+            x = float(left.x + (right.x - left.x) * share)
+            ceiling = least_left + share * (least_right + ahead - least_left)
+            if x not in (left.x, right.x) and not _settled(left, right, share, ceiling):
+                middle = probe(x)
+                if middle.solution.bayes_risk < min(risk(left, middle), risk(right, middle)) - min(
+                    noises
+                ):
+                    pending.append(middle)
+                    continue
+                yield x
+        left = pending.pop()
+        yield left.x
+
+
+def _settled(left: _Probe, right: _Probe, share: float, ceiling: float) -> bool:
+    """Whether one first step is sure to be best throughout, whatever plans follow it.
+
+    Its risk is at most `ceiling` where the lines cross, and no rival's is below its own chord.
+    """
+    if left.solution.next != right.solution.next:
+        return False
+    chords = (1 - share) * left.solution.first_steps + share * right.solution.first_steps
+    return bool((np.delete(chords, left.solution.plan.test[0] + 1) > ceiling).all())

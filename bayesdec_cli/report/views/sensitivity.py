@@ -1,0 +1,184 @@
+"""Where the decision changes over a range of each input."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.analysis.sensitivity import Sensitivity, Sweep
+from bayesdec_cli.model.states import StatesProblem
+from bayesdec_cli.names import counted, listing
+from bayesdec_cli.report import phrases
+from bayesdec_cli.report.blocks import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Answer,
+    Aside,
+    Block,
+    Sheet,
+    Table,
+    left_out,
+)
+from bayesdec_cli.report.numbers import distinct, number
+from bayesdec_cli.solver.result import Json, Result
+
+_CURVE_ROWS = 11
+_HEADINGS = {
+    "bayes_risk": "Bayes risk",
+    "bayes_utility": "Bayes utility",
+    "evpi": "EVPI",
+    "evsi": "EVSI",
+}
+
+
+def report(result: Sensitivity) -> Iterator[Block]:
+    first, *others = ranked = result.ranked
+    lead = f"Of the {len(ranked)} inputs, {first.name} moves the {phrases.expected(result)} most. "
+    yield Answer(lead * bool(others and first.swing > 0) + _answer(result, first))
+    if others:
+        rows = [
+            [
+                s.name,
+                number(s.value),
+                *(number(p.value) for p in (s.curve[0], s.curve[-1])),
+                number(s.swing),
+                listing(labels(s, s.switches), most=4) or "none",
+            ]
+            for s in ranked[:MOST_ROWS]
+        ]
+        title = f"The inputs, by the swing that they give the {phrases.expected(result)}"
+        yield Table(title, ["input", "now", "from", "to", "swing", "switches"], rows, (0, 5))
+        yield from left_out(len(ranked), "inputs")
+    for sweep in ranked[:3]:
+        if sweep.intervals:
+            yield from _intervals(result, sweep)
+        if not (others and sweep.intervals):
+            yield _curve(result, sweep)
+
+
+def words(result: Result, decision: Any) -> str:
+    """An action, a first step, or a policy with its commonest action last."""
+    if isinstance(decision, str):
+        return decision
+    if isinstance(result.problem, StatesProblem) and result.problem.tests:
+        return f"run {decision['test']}" if "test" in decision else str(decision["action"])
+    after: dict[str, list[str]] = {}
+    for seen, action in decision.items():
+        if action is not None:
+            after.setdefault(action, []).append(seen)
+    *some, usual = sorted(after, key=lambda action: (len(after[action]), action))
+    clauses = [f"{action} after {listing(after[action], 'or', 4)}" for action in some[:4]]
+    return (
+        "; ".join([*clauses, f"else {usual}" if len(some) <= 4 else "…"])
+        if some
+        else f"always {usual}"
+    )
+
+
+def labels(sweep: Sweep, values: list[float]) -> list[str]:
+    if sweep.is_probability:
+        return [f"{text}%" for text in distinct((100 * x for x in values), 3)]
+    return distinct(values)
+
+
+def _answer(result: Sensitivity, sweep: Sweep) -> str:
+    low, *cuts, high = labels(sweep, [sweep.curve[0].value, *sweep.switches, sweep.curve[-1].value])
+    opening = f"As {sweep.name} goes from {low} to {high}"
+    if not sweep.intervals:
+        ends = np.sort([result.signed(point.least) for point in sweep.curve])[[0, -1]]
+        if np.isnan(ends).any():
+            return f"{opening}, the answer moves as below."
+        return f"{opening}, the {phrases.expected(result)} lies between {listing(distinct(ends))}."
+    choices = [words(result, interval.decision) for interval in sweep.intervals]
+    if not cuts:
+        return f"{opening}, the decision stays the same: {choices[0]}."
+    if len(cuts) > 3 or any(";" in choice for choice in choices):
+        return f"{opening}, the decision changes {counted(len(cuts), 'time')}: at {listing(cuts)}."
+    spans = [f"below {cuts[0]}", *(f"from {a} to {b}" for a, b in pairwise(cuts)), "above"]
+    clauses = (f"{choice} {span}" for choice, span in zip(choices, spans, strict=True))
+    return f"{opening}: {', '.join(clauses)}."
+
+
+def _intervals(result: Sensitivity, sweep: Sweep) -> Iterator[Block]:
+    ends = labels(sweep, [sweep.intervals[0].start, *(each.end for each in sweep.intervals)])
+    rows = [
+        [f"{low} to {high}" + " (now)" * (start <= sweep.value < end), words(result, decision)]
+        for low, high, (start, end, decision) in zip(ends, ends[1:], sweep.intervals, strict=False)
+    ]
+    yield Table(
+        f"The decision by {sweep.name}, which is now {labels(sweep, [sweep.value])[0]}",
+        [sweep.name, "decision"],
+        rows[:MOST_ROWS],
+        (0, 1),
+    )
+    yield from left_out(len(rows), "intervals")
+    if sweep.resolution:
+        yield Aside(
+            f"Scanned in steps of {number(sweep.resolution)}; a narrower interval could be missed."
+        )
+
+
+def flattened(fields: Json) -> Json:
+    """`{a: {b: 1}}` as `{a.b: 1}`."""
+    flat: Json = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": each for inner, each in flattened(value).items()}
+        else:
+            flat[key] = " ".join(map(repr, value)) if isinstance(value, list) else value
+    return flat
+
+
+def _curve(result: Sensitivity, sweep: Sweep) -> Table:
+    even = [
+        point for point in sweep.curve if point.value not in sweep.switches or point.value % 1 == 0
+    ]
+    points = [
+        even[row]
+        for row in np.unique(np.linspace(0, len(even) - 1, _CURVE_ROWS).round().astype(int))
+    ]
+    flat = [
+        flattened(
+            {
+                key: value
+                for key, value in p.fields.items()
+                if key not in ("next", "action", "boundaries")
+            }
+        )
+        for p in points
+    ]
+    keys = [key for key in flat[0] if any(isinstance(row.get(key), int | float) for row in flat)][
+        :MOST_COLUMNS
+    ]
+    header = [sweep.name, *(_heading(key) for key in keys)]
+    rows = [
+        [label, *(number(row.get(key)) for key in keys)]
+        for label, row in zip(labels(sweep, [p.value for p in points]), flat, strict=True)
+    ]
+    by_action = any(key.startswith("expected_") and "." in key for key in keys)
+    what = f"Each action's {phrases.expected(result)}, and more," if by_action else "The figures"
+    return Table(f"{what} along {sweep.name}", header, rows, ())
+
+
+def _heading(key: str) -> str:
+    kind, _, name = key.removeprefix("estimates.").removeprefix("point.").partition(".")
+    if key.startswith("estimates."):
+        return (
+            key.removeprefix("estimates.")
+            .replace(".estimate", "")
+            .replace(".expected_loss", " loss")
+        )
+    if kind == "probability_best":
+        return f"p({name} best)"
+    return name or _HEADINGS.get(kind) or kind.replace("_", " ")
+
+
+def sheet(result: Sensitivity) -> Sheet:
+    rows = [
+        {"input": s.name, "value": p.value, **flattened(p.fields)}
+        for s in result.inputs
+        for p in s.curve
+    ]
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    return Sheet(header, ([row.get(key) for key in header] for row in rows))

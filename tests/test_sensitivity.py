@@ -1,0 +1,120 @@
+"""Switches, against closed forms and against solving on either side."""
+
+import math
+
+import numpy as np
+import pytest
+from conftest import random_plan_problem, random_table_problem
+from pytest import approx
+
+import bayesdec_cli as bayesdec
+from bayesdec_cli.analysis.variation import decision_of
+
+
+def sweep(mapping, name, span=None):
+    return bayesdec.sensitivity(bayesdec.load(mapping), {name: span}).to_dict()["inputs"][0]
+
+
+def decision(mapping, name, value):
+    return decision_of(bayesdec.solve(bayesdec.load(mapping, settings={name: value})))
+
+
+@pytest.mark.parametrize("make", [random_table_problem, random_plan_problem])
+def test_the_decision_changes_at_each_switch_and_nowhere_between(rng, make):
+    problem = make(rng)
+    choices = [("prior.s1", (0, 1)), ("loss.a1.s2", (-40, 90))]
+    name, span = [*choices, ("tests.t0.cost", (0, 5))][rng.integers(2 + ("tests" in problem))]
+    intervals = sweep(problem, name, span)["intervals"]
+    for index, interval in enumerate(intervals):
+        assert not index or interval["decision"] != intervals[index - 1]["decision"]
+        for value in np.linspace(interval["from"] + 1e-9, interval["to"] - 1e-9, 12):
+            assert decision(problem, name, value) == interval["decision"]
+
+
+def test_the_nearest_switches_are_those_of_a_full_sweep(rng):
+    problem = random_table_problem(rng)
+    found = bayesdec.sensitivity(bayesdec.load(problem)).to_dict()["inputs"]
+    changes = [
+        math.inf if each["relative_change"] is None else each["relative_change"] for each in found
+    ]
+    assert changes == sorted(changes)
+    name, value, nearest = (found[0][key] for key in ("name", "value", "switches"))
+    switches = sweep(problem, name, None if "prior" in name else (-1e6, 1e6))["switches"]
+    assert min(abs(np.array(nearest) - value)) == approx(
+        min(abs(np.array(switches) - value)), abs=1e-9
+    )
+
+
+def test_pauker_and_kassirers_thresholds(shell):
+    harm, benefit, cost, se, sp = 5, 45, 1, 0.9, 0.8
+    test = {"cost": cost, "likelihood": {"detects": "ill", "sensitivity": se, "specificity": sp}}
+    problem = {
+        "prior": {"ill": 0.1, "well": 0.9},
+        "tests": {"scan": test},
+        "loss": {"wait": [benefit, 0], "treat": [0, harm]},
+    }
+    low = ((1 - sp) * harm + cost) / ((1 - sp) * harm + se * benefit)
+    high = (sp * harm - cost) / (sp * harm + (1 - se) * benefit)
+    assert sweep(problem, "prior.ill")["switches"] == approx([low, high], rel=1e-12)
+    words = " ".join(shell.out("sensitivity - --vary prior.ill", str(problem)).split())
+    assert "wait below 4.82%, run scan from 4.82% to 35.3%, treat above." in words
+
+
+def test_a_curved_input_is_scanned():
+    problem = {
+        "parameters": {"t": 0},
+        "prior": [0.5, 0.5],
+        "loss": {"u": ["(t - 3)^2", 0], "v": [0, 2]},
+    }
+    found = sweep(problem, "t", (0, 10))
+    assert found["switches"] == approx([3 - 2**0.5, 3 + 2**0.5], abs=1e-10)
+    assert found["resolution"] == 0.05
+
+
+def test_a_range_stops_where_rest_runs_out():
+    found = sweep({"prior": {"u": 0.1, "v": 0.3, "w": "rest"}, "loss": "zero-one"}, "prior.u")
+    assert [(each["to"], each["decision"]) for each in found["intervals"]] == [
+        (approx(0.35), "w"),
+        (0.7, "u"),
+    ]
+
+
+def test_a_count_takes_whole_values(shell):
+    shell.example("coin")
+    shell.write(
+        "bet.yaml", bayesdec.example("coin").replace("loss: squared", "loss: {u: theta, v: 0.4}")
+    )
+    assert shell.json("sensitivity bet.yaml --vary heads=0:10")["inputs"][0]["switches"] == [4]
+    (found,) = shell.json("sensitivity coin.yaml --vary heads=0:10")["inputs"]
+    assert [p["estimates"]["theta"]["estimate"] for p in found["curve"]] == approx(
+        (np.arange(11) + 2) / 14
+    )
+    assert found["switches"] == []
+
+
+def test_draws_are_read_once(shell, monkeypatch):
+    from bayesdec_cli.reading.chains import Chains
+
+    reads, stream = [], Chains.stream
+    monkeypatch.setattr(Chains, "stream", lambda *given: reads.append(1) or stream(*given))
+    shell.write("d.csv", "gain,cost\n1,300\n3,500\n")
+    problem = "{parameters: {wtp: 1}, draws: d.csv, utility: {old: 0, new: wtp * gain - cost}}"
+    (found,) = shell.json("sensitivity - --vary wtp=0:1000", problem)["inputs"]
+    assert (found["switches"], len(reads)) == ([approx(200)], 1)
+    assert max(point["evpi"] for point in found["curve"]) == approx(50)
+
+
+@pytest.mark.parametrize(
+    ("vary", "words"),
+    [
+        ("prior.s1=0:2", "takes in 2"),
+        ("prior.s1=0.9:0.1", "the lower first"),
+        ("prior.s3", "no state 's3'"),
+        ("loss.a1", "a whole row"),
+        ("name", "cannot be varied"),
+        ("wtp", "no parameter or key"),
+    ],
+)
+def test_bad_ranges(shell, vary, words):
+    shell.example("vaccine")
+    assert words in shell.error(f"sensitivity vaccine.yaml --vary {vary}")
