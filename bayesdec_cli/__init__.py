@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING, Any
 from bayesdec_cli.errors import BayesdecError
 
 if TYPE_CHECKING:
-    from bayesdec_cli.api import check, decide, example, load, posterior, risk, sensitivity, solve
+    from bayesdec_cli.api import (
+        check,
+        decide,
+        example,
+        load,
+        posterior,
+        risk,
+        sensitivity,
+        solve,
+        summarise,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +34,7 @@ __all__ = [
     "risk",
     "sensitivity",
     "solve",
+    "summarise",
 ]
 
 

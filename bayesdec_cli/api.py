@@ -14,7 +14,9 @@ from bayesdec_cli.solver.table import TablePosterior
 
 if TYPE_CHECKING:
     from bayesdec_cli.analysis.check import Check
+    from bayesdec_cli.analysis.decisions import Decider
     from bayesdec_cli.analysis.fragility import Fragility
+    from bayesdec_cli.analysis.row_summary import RowSummary
     from bayesdec_cli.analysis.scores import Risks
     from bayesdec_cli.analysis.sensitivity import Sensitivity
     from bayesdec_cli.model.evidence import Evidence
@@ -102,6 +104,30 @@ def sensitivity(
     return analyse(problem, ranges)
 
 
+def decide(
+    problem: Problem, rows: Any, *, posterior: bool = False, prefix: str = "", **columns: Any
+) -> Any:
+    """The best action for each row.
+
+    `rows` is an array with a column for each state, as `predict_proba` gives, or a mapping of
+    columns; either gives arrays `action`, `expected_loss` and `posterior`. A pandas or polars
+    data frame comes back with columns added. `columns` are as for `summarise`.
+    """
+    from bayesdec_cli.analysis.frames import decide_rows
+
+    return decide_rows(_decider(problem, **columns), rows, posterior=posterior, prefix=prefix)
+
+
+def summarise(problem: Problem, rows: Any, **columns: Any) -> "RowSummary":
+    """`decide --summary`. `columns` are `probability`, `observed`, `trained_prior`,
+    `parameters`, `truth` and `labels`, with a mapping where the option takes NAME=VALUE."""
+    from bayesdec_cli.analysis.frames import decide_blocks
+    from bayesdec_cli.analysis.row_summary import RowSummary
+
+    decider = _decider(problem, **columns)
+    return RowSummary(decider, decide_blocks(decider, rows))
+
+
 def check(problem: Problem) -> "Check":
     """Dominated actions, impossible observations and unused parameters."""
     from bayesdec_cli.analysis.check import Check
@@ -112,6 +138,16 @@ def check(problem: Problem) -> "Check":
 def example(name: str) -> str:
     """The text of a bundled problem."""
     return example_text(name)
+
+
+def _decider(
+    problem: Problem, observed: Texts = (), truth: str | None = None, **pairs: Mapping[Any, Any]
+) -> "Decider":
+    from bayesdec_cli.analysis.decisions import Decider
+    from bayesdec_cli.model.rows import RowOptions
+
+    texts = {option: {str(k): str(v) for k, v in given.items()} for option, given in pairs.items()}
+    return Decider(problem, RowOptions(observed=_texts(observed), truth=truth, **texts))
 
 
 def _texts(values: Texts) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables", "densities", "quantities", "search", "plans")
+GROUPS = ("tables", "densities", "quantities", "search", "plans", "rows")
 
 
 def main() -> None:

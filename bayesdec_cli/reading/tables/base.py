@@ -30,6 +30,10 @@ class DataTable(ABC):
     def names(self) -> Names:
         return Names("column", (column.strip() for column in self.columns))
 
+    def empty_frame(self) -> pl.DataFrame:
+        """The columns that each block's `frame` has."""
+        return pl.DataFrame(schema=dict.fromkeys(distinct(self.columns), pl.String))
+
     def error(self, message: str) -> BayesdecError:
         return BayesdecError(message, Location(self.name, self.header_line))
 
@@ -49,6 +53,7 @@ class Block(ABC):
     table: DataTable
     height: int
     faults: dict[int, str]
+    raw: pl.Series  # each row as it was typed, in formats where a row can be malformed
 
     @property
     @abstractmethod

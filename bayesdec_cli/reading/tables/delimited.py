@@ -177,6 +177,7 @@ class DelimitedBlock(Block):
         names = distinct(self.table.columns)
         return pl.DataFrame(dict(zip(names, self.text(range(len(names))), strict=True)))
 
+    @cached_property
     def raw(self) -> pl.Series:
         """Each row just as it was typed, less its line ending."""
         _, ends, _, newlines, _ = self._records

@@ -32,6 +32,9 @@ class FrameTable(DataTable):
         except (pl.exceptions.PolarsError, OSError) as error:
             raise _damaged(name, error) from None
 
+    def empty_frame(self) -> pl.DataFrame:
+        return pl.DataFrame(schema=self.source.collect_schema())
+
     def blocks(self) -> Iterator["FrameBlock"]:
         for start in range(0, self.height, _BLOCK_ROWS):
             yield FrameBlock(self, start, min(_BLOCK_ROWS, self.height - start))

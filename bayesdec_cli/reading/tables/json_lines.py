@@ -32,7 +32,7 @@ class JsonLinesTable(DataTable):
         first = next(blocks)
         self._blocks = chain([first], blocks)
         self.header_line = int(first.lines[0])
-        sample = first.rows[:_SAMPLE_ROWS].to_list()
+        sample = first.raw[:_SAMPLE_ROWS].to_list()
         objects = [json.loads(row, parse_int=str) for row in sample if not _fault(row)]
         if not objects:
             raise self.error(str(_fault(sample[0])))
@@ -60,9 +60,9 @@ class JsonLinesBlock(Block):
     def __init__(self, table: JsonLinesTable, rows: pl.Series, line: int) -> None:
         self.table = table
         filled = rows != ""
-        self.rows = rows.filter(filled)
+        self.raw = rows.filter(filled)
         self._lines = line + np.flatnonzero(filled.to_numpy())
-        self.height = len(self.rows)
+        self.height = len(self.raw)
         self.faults = {}
         self._read: dict[str, pl.Series] = {}
 
@@ -81,9 +81,9 @@ class JsonLinesBlock(Block):
 
     def _decode(self, keys: list[str]) -> pl.DataFrame:
         schema = dict.fromkeys(keys, pl.String)
-        if self.rows.str.starts_with("{").all() and self.rows.str.ends_with("}").all():
+        if self.raw.str.starts_with("{").all() and self.raw.str.ends_with("}").all():
             with suppress(pl.exceptions.PolarsError):
-                frame = pl.read_ndjson(self.rows.str.join("\n").item().encode(), schema=schema)
+                frame = pl.read_ndjson(self.raw.str.join("\n").item().encode(), schema=schema)
                 if frame.height == self.height:
                     return frame
         # Row by row, to learn which are at fault, or to read what polars will not (NaN, say).
@@ -91,7 +91,7 @@ class JsonLinesBlock(Block):
         return pl.DataFrame({key: [row.get(key) for row in found] for key in keys}, schema=schema)
 
     def _fields(self) -> list[dict[str, str | None]]:
-        rows = self.rows.to_list()
+        rows = self.raw.to_list()
         self.faults = {row: fault for row, text in enumerate(rows) if (fault := _fault(text))}
         return [{} if row in self.faults else _as_typed(text) for row, text in enumerate(rows)]
 

@@ -1,0 +1,53 @@
+"""The columns that `decide` adds."""
+
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from bayesdec_cli.model.rows import Decisions
+from bayesdec_cli.model.states import StatesProblem
+from bayesdec_cli.names import fold
+
+
+class AddedColumns:
+    def __init__(
+        self,
+        problem: StatesProblem,
+        *,
+        prefix: str = "",
+        posterior: bool = False,
+        errors: bool = False,
+    ) -> None:
+        self.problem, self.posterior, self.errors = problem, posterior, errors
+        names = ["action", f"expected_{problem.loss_key}"]
+        names += [f"p_{state}" for state in problem.states if posterior] + ["error"] * errors
+        self.names = [prefix + name for name in names]
+
+    def clash(self, columns: Iterable[str]) -> str | None:
+        """What is wrong, if the input has a column of an added column's name."""
+        added = set(map(fold, self.names))
+        for column in columns:
+            if fold(column) in added:
+                return (
+                    f"the input already has a column '{column}'; use --prefix to rename those added"
+                )
+        return None
+
+    def frame(self, decisions: Decisions, spell: Callable[[str], str] = str) -> pl.DataFrame:
+        """`spell` writes a text as the output needs it. A row with a fault has only its error."""
+        choice, least, belief, faults = decisions
+        actions = pl.Series(list(map(spell, self.problem.actions)))
+        columns = [
+            actions.gather(choice),
+            pl.Series(0.0 - least if self.problem.utility else least + 0.0),
+        ]
+        columns += map(pl.Series, belief.T if self.posterior else ())
+        rows = sorted(faults)
+        if rows:
+            columns = [column.scatter(rows, None) for column in columns]
+        if self.errors:
+            reasons = pl.Series(dtype=pl.String).clear(len(choice))
+            columns.append(
+                reasons.scatter(rows, [spell(faults[row]) for row in rows]) if rows else reasons
+            )
+        return pl.DataFrame(dict(zip(self.names, columns, strict=True)))

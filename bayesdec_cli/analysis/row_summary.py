@@ -1,0 +1,89 @@
+"""What the decisions on many rows come to, and how they did against the truth."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bayesdec_cli.analysis.decisions import Decided, Decider
+from bayesdec_cli.model.states import StatesProblem
+from bayesdec_cli.solver.result import Json, Result, by_name
+from bayesdec_cli.solver.verdict import best_actions, first_of
+
+
+class RowSummary(Result):
+    """Means are over the rows that have no fault. `confusion` has shape (actions, states)."""
+
+    kind = "rows"
+    problem: StatesProblem
+
+    def __init__(
+        self, decider: Decider, blocks: Iterable[Decided], *, keep_errors: bool = False
+    ) -> None:
+        self.decider, self.problem = decider, decider.problem
+        self.has_truth = decider.columns.options.truth is not None
+        self.rows = self.errors = 0
+        self.counts = np.zeros(len(self.problem.actions), dtype=int)
+        self.confusion = np.zeros(self.problem.loss.shape, dtype=int)
+        self._totals = np.zeros(3 + len(self.counts))  # expected, realised, and each baseline
+        for decided in blocks:
+            if not keep_errors:
+                decided.require_no_faults()
+            self._add(decided)
+
+    def _add(self, decided: Decided) -> None:
+        rows, (choice, expected, belief, faults) = decided.rows, decided.decisions
+        good = np.ones(len(choice), dtype=bool)
+        good[list(faults)] = False
+        self.rows, self.errors = self.rows + len(choice), self.errors + len(faults)
+        self.counts += np.bincount(choice[good], minlength=len(self.counts))
+        self._totals[0] += expected[good].sum()
+        if rows.truth is None:
+            return
+        np.add.at(self.confusion, (choice[good], rows.truth[good]), 1)
+        likeliest = first_of(best_actions(-belief))
+        for part, loss in self.decider.losses(rows):
+            kept = np.flatnonzero(good[part])
+            each = np.broadcast_to(loss, (len(good[part]), *self.confusion.shape))
+            truth, guess = rows.truth[part][kept], likeliest[part][kept]
+            naive = first_of(best_actions(each[kept, :, guess]))
+            self._totals[1:3] += (
+                each[kept, choice[part][kept], truth].sum(),
+                each[kept, naive, truth].sum(),
+            )
+            self._totals[3:] += each[kept, :, truth].sum(axis=0)
+
+    @property
+    def _means(self) -> list[float]:
+        return list((self._totals / ((self.rows - self.errors) or np.nan)).tolist())
+
+    @property
+    def expected_loss(self) -> float:
+        return self._means[0]
+
+    @property
+    def realised(self) -> float:
+        return self._means[1]
+
+    @property
+    def baselines(self) -> dict[str, float]:
+        always = zip(self.problem.actions, self._means[3:], strict=True)
+        return {f"always-{action}": loss for action, loss in always} | {"likeliest": self._means[2]}
+
+    def fields(self, brief: bool) -> Json:
+        actions, states = self.problem.actions, self.problem.states
+        fields = {
+            "rows": self.rows,
+            "errors": self.errors,
+            "actions": by_name(actions, self.counts),
+        }
+        fields |= self.loss_field("expected_loss", self.expected_loss)
+        if not self.has_truth:
+            return fields
+        return fields | {
+            **self.loss_field("realised", self.realised),
+            "confusion": {
+                action: by_name(states, row)
+                for action, row in zip(actions, self.confusion, strict=True)
+            },
+            **self.loss_field("baselines", np.array([*self.baselines.values()]), self.baselines),
+        }

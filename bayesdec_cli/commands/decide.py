@@ -1,0 +1,148 @@
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import click
+
+from bayesdec_cli.commands import options
+from bayesdec_cli.commands.files import replacing
+from bayesdec_cli.commands.output import show_notes
+from bayesdec_cli.commands.progress import progress_bar
+from bayesdec_cli.progress import listener
+
+T = TypeVar("T")
+
+_ROW_FORMATS = ("csv", "tsv", "jsonl", "parquet")
+_SUFFIXES = {name: name for name in _ROW_FORMATS} | {
+    "ndjson": "jsonl",
+    "json": "jsonl",
+    "pq": "parquet",
+}
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.argument("rows", default="-", type=options.PATH)
+@options.pairs(
+    "--probability",
+    "probability",
+    "STATE=COLUMN",
+    "The row holds the belief. One state may be left out.",
+)
+@click.option(
+    "--observed",
+    multiple=True,
+    metavar="COLUMN",
+    help="The row holds evidence: COLUMN, A,B or TEST=COLUMN.",
+)
+@options.pairs(
+    "--trained-prior", "trained_prior", "STATE=P", "The prior that the probabilities assume."
+)
+@options.pairs(
+    "--parameter", "parameters", "NAME=COLUMN", "A parameter of the loss that differs by row."
+)
+@click.option("--posterior", is_flag=True, help="Add p_STATE for each state too.")
+@click.option("--prefix", default="", help="Put this before the name of each added column.")
+@click.option(
+    "--on-error",
+    type=click.Choice(["stop", "keep"]),
+    default="stop",
+    show_default=True,
+    help="What a bad row does.",
+)
+@click.option("--summary", is_flag=True, help="Give a report in place of the rows.")
+@click.option("--truth", metavar="COLUMN", help="With --summary: the true state of each row.")
+@options.pairs("--label", "labels", "VALUE=STATE", "What a value of --truth stands for.")
+@options.settings
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    default="-",
+    help="Write to a file, which appears only when complete.",
+)
+@options.formats(
+    *dict.fromkeys([*_ROW_FORMATS, *options.REPORT_FORMATS]),
+    text="The form of the rows, or of the summary.",
+)
+def decide(
+    file: str,
+    rows: str,
+    posterior: bool,
+    prefix: str,
+    on_error: str,
+    summary: bool,
+    settings: dict[str, str],
+    output: str,
+    form: str | None,
+    **columns: Any,
+) -> None:
+    """Add the best action to every row of a table.
+
+    ROWS is CSV, TSV, JSON Lines or Parquet, from standard input by default. Without --probability
+    or --observed, each state needs a column of its name.
+
+    \b
+    Example:
+      bayesdec example payment > payment.yaml
+      printf 'id,score\\n1,0.002\\n2,0.9\\n' > scores.csv
+      bayesdec decide payment.yaml scores.csv --probability fraud=score
+    """
+    from bayesdec_cli.analysis.decisions import Decider
+    from bayesdec_cli.analysis.row_summary import RowSummary
+    from bayesdec_cli.model.rows import RowOptions
+    from bayesdec_cli.reading.tables import read_table
+    from bayesdec_cli.report.render import render
+    from bayesdec_cli.report.rows import AddedColumns, writer_for
+
+    form = _summary_form(form) if summary else _row_form(form, output)
+    if (columns["truth"] and not summary) or (columns["labels"] and not columns["truth"]):
+        raise click.UsageError("--label goes with --truth, and --truth with --summary")
+    if rows == "-" and (file == "-" or sys.stdin.isatty()):
+        raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
+    decider = Decider(options.load(file, settings), RowOptions(**columns))
+    show_notes(decider.problem.notes)
+    # Rows that scroll by on a terminal are their own progress bar.
+    quiet = output == "-" and not summary and sys.stdout.isatty()
+    with _opened(rows) as source, nullcontext() if quiet else progress_bar():
+        table = read_table(source, "<stdin>" if rows == "-" else rows, decider.columns.wanted)
+        if quiet and (form or table.format) == "parquet":
+            raise click.UsageError("Parquet is not for a terminal; give --output, or --format csv")
+        blocks = _with_progress(decider.decide(table), source)
+        with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as out:
+            if summary:
+                total = RowSummary(decider, blocks, keep_errors=on_error == "keep")
+                out.write(render(total, form or "table").encode())
+                out.flush()
+            else:
+                added = AddedColumns(
+                    decider.problem, prefix=prefix, posterior=posterior, errors=on_error == "keep"
+                )
+                writer_for(table, form, added, out).write(blocks)
+
+
+def _summary_form(form: str | None) -> str | None:
+    if form and form not in options.REPORT_FORMATS:
+        raise click.UsageError(f"a summary is a report, which cannot be {form}; try --format json")
+    return form
+
+
+def _row_form(form: str | None, output: str) -> str | None:
+    if form in ("table", "markdown"):
+        raise click.UsageError(f"--format {form} is for --summary; rows are csv, jsonl or parquet")
+    return _SUFFIXES.get(form or Path(output).suffix[1:].lower())
+
+
+def _opened(rows: str) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if rows == "-" else open(rows, "rb")
+
+
+def _with_progress(blocks: Iterable[T], source: BinaryIO) -> Iterator[T]:
+    """By the place in the file, where there is one."""
+    size = os.fstat(source.fileno()).st_size if sys.stderr.isatty() and source.seekable() else None
+    for block in blocks:
+        yield block
+        listener.get()("Deciding", source.tell() if size else 0, size)

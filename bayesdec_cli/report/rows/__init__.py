@@ -1,0 +1,27 @@
+"""The rows that `decide` writes: each as it came, with the decision added."""
+
+from typing import BinaryIO
+
+from bayesdec_cli.analysis.added import AddedColumns
+from bayesdec_cli.reading.tables import DataTable
+from bayesdec_cli.reading.tables.delimited import DelimitedTable
+from bayesdec_cli.reading.tables.json_lines import JsonLinesTable
+from bayesdec_cli.report.rows.converted import Converted, ToParquet
+from bayesdec_cli.report.rows.passed import PassedDelimited, PassedJsonLines
+from bayesdec_cli.report.rows.writer import RowWriter
+
+__all__ = ["AddedColumns", "writer_for"]
+
+
+def writer_for(table: DataTable, form: str | None, added: AddedColumns, out: BinaryIO) -> RowWriter:
+    """Without a `form`, the rows keep their own. A semicolon file counts as CSV."""
+    if isinstance(table, DelimitedTable) and form in (
+        None,
+        "tsv" if table.delimiter == "\t" else "csv",
+    ):
+        return PassedDelimited(table, added, out)
+    if isinstance(table, JsonLinesTable) and form in (None, "jsonl"):
+        return PassedJsonLines(table, added, out)
+    if form in (None, "parquet"):
+        return ToParquet(table, added, out)
+    return Converted(table, added, out, str(form))

@@ -1,0 +1,92 @@
+"""Rows that change their format. Text stays text, so that 007 does not become 7."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+import polars as pl
+
+from bayesdec_cli.analysis.added import AddedColumns
+from bayesdec_cli.analysis.decisions import Decided
+from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.model.rows import Decisions
+from bayesdec_cli.reading.tables import DataTable
+from bayesdec_cli.report.rows.writer import RowWriter, quoted
+from bayesdec_cli.report.text import spreadsheet_safe
+
+
+def _with_broken_rows(decided: Decided) -> Decisions:
+    """A row that has no cells to speak of keeps its text in its error."""
+    block, decisions = decided.block, decided.decisions
+    whole = {row: f"{fault}: {block.raw[row]}" for row, fault in block.faults.items()}
+    return decisions._replace(faults=decisions.faults | whole)
+
+
+class Converted(RowWriter):
+    """To CSV, TSV or JSON Lines."""
+
+    def __init__(self, table: DataTable, added: AddedColumns, out: BinaryIO, form: str) -> None:
+        super().__init__(table, added, out)
+        self.delimiter = {"csv": ",", "tsv": "\t"}.get(form)
+
+    def frame(self, decided: Decided) -> pl.DataFrame:
+        own = decided.block.frame()
+        unwritable = [name for name, kind in own.schema.items() if kind in (pl.Binary, pl.Object)]
+        if unwritable:
+            raise self.table.error(f"column {unwritable[0]} holds bytes; keep to --format parquet")
+        if self.delimiter:
+            own = pl.DataFrame(list(map(_flat, own)))
+        spell = spreadsheet_safe if self.delimiter else str
+        return own.hstack(self.added.frame(_with_broken_rows(decided), spell))
+
+    def write(self, blocks: Iterable[Decided]) -> None:
+        if delimiter := self.delimiter:
+            names = [*self.table.columns, *map(spreadsheet_safe, self.added.names)]
+            self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n".encode())
+        for frame in self.frames(blocks):
+            if delimiter:
+                self.send_frame(frame.write_csv, include_header=False, separator=delimiter)
+            else:
+                self.send_frame(frame.write_ndjson)
+
+
+def _flat(column: pl.Series) -> pl.Series:
+    """A nested value as JSON, since a cell of CSV cannot hold one."""
+    if column.dtype == pl.Duration:
+        return column.dt.to_string()
+    if not column.dtype.is_nested():
+        return column
+    encoded = column.alias("v").to_frame().to_struct().struct.json_encode()
+    return (
+        encoded.str.strip_prefix('{"v":')
+        .str.strip_suffix("}")
+        .replace("null", None)
+        .alias(column.name)
+    )
+
+
+class ToParquet(RowWriter):
+    """A Parquet file ends with its index, so the blocks wait on disk until the last has come."""
+
+    def frame(self, decided: Decided) -> pl.DataFrame:
+        return decided.block.frame().hstack(self.added.frame(_with_broken_rows(decided)))
+
+    def write(self, blocks: Iterable[Decided]) -> None:
+        nothing = Decisions.none(len(self.added.problem.states))
+        with TemporaryDirectory() as folder:
+            parts, whole = [Path(folder, "header")], Path(folder, "whole")
+            try:
+                self.table.empty_frame().hstack(self.added.frame(nothing)).write_ipc(parts[0])
+                for frame in self.frames(blocks):
+                    parts.append(Path(folder, str(len(parts))))
+                    frame.write_ipc(parts[-1], compression="lz4")
+                pl.scan_ipc(parts, glob=False).sink_parquet(whole)
+            except pl.exceptions.PolarsError as error:
+                raise BayesdecError(
+                    f"cannot write Parquet by way of {Path(folder).parent}: {error}"
+                ) from None
+            with whole.open("rb") as stream:
+                shutil.copyfileobj(stream, self.out, 1 << 20)
+        self.out.flush()

@@ -1,0 +1,52 @@
+"""What every writer of rows does."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from bayesdec_cli.analysis.added import AddedColumns
+from bayesdec_cli.analysis.decisions import Decided
+from bayesdec_cli.reading.tables import DataTable
+
+
+class RowWriter(ABC):
+    def __init__(self, table: DataTable, added: AddedColumns, out: BinaryIO) -> None:
+        if clash := added.clash(table.columns):
+            raise table.error(clash)
+        self.table, self.added, self.out = table, added, out
+
+    @abstractmethod
+    def frame(self, decided: Decided) -> pl.DataFrame:
+        """A block, ready to be written."""
+
+    @abstractmethod
+    def write(self, blocks: Iterable[Decided]) -> None: ...
+
+    def frames(self, blocks: Iterable[Decided]) -> Iterator[pl.DataFrame]:
+        """Unless errors are kept, the rows before the first bad one, and then its error."""
+        for decided in blocks:
+            frame, faults = self.frame(decided), decided.decisions.faults
+            if self.added.errors or not faults:
+                yield frame
+            else:
+                yield frame.head(min(faults))
+                decided.require_no_faults()
+
+    def send(self, data: bytes | memoryview) -> None:
+        self.out.write(data)
+        self.out.flush()
+
+    def send_frame(self, write: Any, **options: Any) -> None:
+        # Through a buffer, so that a closed pipe or a full disk raises Python's own error.
+        buffer = io.BytesIO()
+        write(buffer, **options)
+        self.send(buffer.getbuffer())
+
+
+def quoted(text: str, delimiter: str) -> str:
+    if any(mark in text for mark in (delimiter, '"', "\n", "\r")):
+        return '"' + text.replace('"', '""') + '"'
+    return text
