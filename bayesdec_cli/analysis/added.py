@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
 import polars as pl
 
 from bayesdec_cli.model.rows import Decisions
@@ -33,18 +34,24 @@ class AddedColumns:
                 )
         return None
 
-    def frame(self, decisions: Decisions, spell: Callable[[str], str] = str) -> pl.DataFrame:
+    def frame(
+        self, decisions: Decisions, spell: Callable[[str], str] = str, *, as_enum: bool = False
+    ) -> pl.DataFrame:
         """`spell` writes a text as the output needs it. A row with a fault has only its error."""
         choice, least, belief, faults = decisions
-        actions = pl.Series(list(map(spell, self.problem.actions)))
+        spelt = list(map(spell, self.problem.actions))
+        actions = pl.Series(
+            spelt, dtype=pl.Enum(list(dict.fromkeys(spelt))) if as_enum else pl.String
+        )
         columns = [
-            actions.gather(choice),
+            actions.gather(pl.Series(choice)),
             pl.Series(0.0 - least if self.problem.utility else least + 0.0),
         ]
         columns += map(pl.Series, belief.T if self.posterior else ())
         rows = sorted(faults)
         if rows:
-            columns = [column.scatter(rows, None) for column in columns]
+            good = pl.Series(~np.isin(np.arange(len(choice)), rows))
+            columns = [column.zip_with(good, column.clear(len(good))) for column in columns]
         if self.errors:
             reasons = pl.Series(dtype=pl.String).clear(len(choice))
             columns.append(

@@ -49,7 +49,7 @@ class RowBeliefs:
             outside = (belief < 0) | (belief > 1 + _SLACK)
             first = outside.argmax(axis=0)
             cells.fault(
-                outside.any(axis=0),
+                np.asarray(outside.any(axis=0)),
                 lambda row: (
                     f"{cells.has(given[first[row]], row)}, but a probability is from 0 to 1"
                 ),

@@ -54,14 +54,15 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
         (problem.loss.max(axis=1).min() - floor) or np.ptp(problem.loss) or 1
     )
     risks = np.einsum("xs,as->sxa", likelihood, loss).reshape(states, -1)
+    each_row_sums: Any = sparse.csr_array(
+        (np.ones(rows * actions), (np.arange(rows).repeat(actions), np.arange(rows * actions))),
+        (rows, rows * actions + 1),
+    )
     found = optimize.linprog(
         np.append(np.zeros(rows * actions), 1),
         A_ub=np.hstack([risks, -np.ones((states, 1))]),
         b_ub=np.zeros(states),
-        A_eq=sparse.csr_array(
-            (np.ones(rows * actions), (np.arange(rows).repeat(actions), np.arange(rows * actions))),
-            (rows, rows * actions + 1),
-        ),
+        A_eq=each_row_sums,
         b_eq=np.ones(rows),
         bounds=[(0, None)] * (rows * actions) + [(None, None)],
         options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -64,6 +65,8 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # So that a terminated run tidies up as an interrupted one does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Idle BLAS threads would otherwise spin, and take a core from the table reader.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
     # Freeing one large block teaches malloc to reuse memory, and not map each array afresh.

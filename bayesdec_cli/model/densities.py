@@ -1,6 +1,7 @@
 """A likelihood that gives each state a distribution of one number."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Densities:
 
     def log_ratios(self, x: Array, states: Array) -> tuple[Array, Array]:
         """As `log_likelihood`, with the size of the terms that cancelled at each point."""
-        blends = [self.distributions[state].components for state in np.flatnonzero(states)]
+        blends = [each.components for each in compress(self.distributions, states)]
         weights, parts = zip(*(pair for blend in blends for pair in blend), strict=True)
         body = np.array([part.log_body(x) for part in parts]) + np.log(weights)[:, None]
         shape = np.array([[part.centre, part.precision, part.decay] for part in parts]).T

@@ -117,7 +117,7 @@ class Laplace(Symmetric):
         return np.full_like(x, -math.log(2 * self.scale))
 
     def standard_cdf(self, z: Array) -> Array:
-        tail = np.exp(-abs(z)) / 2
+        tail: Array = np.exp(-abs(z)) / 2
         return np.where(z < 0, tail, 1 - tail)
 
     def quantile(self, p: Any) -> Array:

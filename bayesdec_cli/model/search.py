@@ -16,13 +16,13 @@ class Axis(NamedTuple):
     points: Array
     step: float
 
-    def index(self, values: Array) -> Array:
-        """In steps from the first point, not rounded."""
+    def in_steps(self, values: Array) -> Array:
+        """From the first point, not rounded."""
         return np.asarray((values - self.points[0]) / self.step)
 
     def nearest(self, values: Array) -> Array:
         return np.asarray(
-            np.clip(np.rint(self.index(values)), 0, len(self.points) - 1).astype(np.intp)
+            np.clip(np.rint(self.in_steps(values)), 0, len(self.points) - 1).astype(np.intp)
         )
 
 

@@ -54,8 +54,8 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
         found = _read_simulation(node, fields, scope, within)
     if "within" in fields and source in ("draws", "grid"):
         kept = within(found.x, found.y)
-        weights = None if found.weights is None else found.weights[kept]
-        found = found._replace(x=found.x[kept], y=found.y[kept], weights=weights)
+        masses = None if found.weights is None else found.weights[kept]
+        found = found._replace(x=found.x[kept], y=found.y[kept], weights=masses)
     if not found.masses.any():
         raise fields["within"].error("no draws fall inside 'within'; widen it, or move the belief")
     return found
@@ -96,7 +96,7 @@ def _read_simulation(
 
 
 def _simulate(blend: Blend, within: _Within, samples: int, seed: int) -> Positions:
-    seeds = seed * quasirandom.REPLICATES + np.arange(quasirandom.REPLICATES)
+    seeds = range(seed * quasirandom.REPLICATES, (seed + 1) * quasirandom.REPLICATES)
     size = samples / len(seeds)
     # Where `within` cuts much away, more are drawn, so that about as many are kept.
     kept = _replicate(blend, 4096, 0, within)[2].sum()

@@ -4,6 +4,7 @@ A survey of the densities gives the first points. More are put in wherever the a
 and wherever another action comes close to winning, until nothing new is learnt.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ class _Line:
     def __init__(self, prior: Array, densities: Densities, loss: Array) -> None:
         self.prior, self.densities, self.loss = prior, densities, loss
         self.discrete = densities.discrete
-        self.live = [densities.distributions[state] for state in np.flatnonzero(prior)]
+        self.live = list(compress(densities.distributions, prior))
         self.breaks = np.unique([point for each in self.live for point in each.breaks])
         self.actions = np.sort(np.unique(loss[:, prior > 0], axis=0, return_index=True)[1])
 

@@ -109,7 +109,7 @@ def _then(first: Lattice, second: Lattice) -> Lattice:
 
     def placed(nodes: Array) -> Array:
         """Shape (n, ...) gives (n x ends, ...). The root of `second` falls on each end."""
-        found = nodes[:, None] * len(ends) + ends.reshape(-1, *[1] * (nodes.ndim - 1))
+        found: Array = nodes[:, None] * len(ends) + ends.reshape(-1, *[1] * (nodes.ndim - 1))
         return found.reshape(-1, *nodes.shape[1:])
 
     moves = [

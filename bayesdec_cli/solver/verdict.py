@@ -25,6 +25,10 @@ def best_actions(expected_loss: Array, magnitude: Array | Number | None = None) 
 
 def first_of(best: Array) -> Array:
     """Of tied actions, the first in the file is the one taken."""
+    count = best.shape[-1]
+    if best.ndim == 2 and best.flags.f_contiguous and count < 256:  # where argmax is very slow
+        rank = (best * np.arange(count, 0, -1, dtype=np.uint8)).max(axis=1, initial=1)
+        return np.asarray(count - rank, dtype=np.intp)
     return np.asarray(best.argmax(axis=-1))
 
 

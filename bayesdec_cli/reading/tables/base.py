@@ -53,12 +53,16 @@ class Block(ABC):
     table: DataTable
     height: int
     faults: dict[int, str]
-    raw: pl.Series  # each row as it was typed, in formats where a row can be malformed
 
     @property
     @abstractmethod
     def lines(self) -> Array:
         """The line on which each row starts, or its number where there are no lines."""
+
+    @property
+    def raw(self) -> pl.Series:
+        """Each row as it was typed, in formats that are typed."""
+        return self.frame().to_struct().struct.json_encode()
 
     @abstractmethod
     def text(self, columns: Sequence[int]) -> list[pl.Series]:

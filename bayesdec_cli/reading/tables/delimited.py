@@ -147,6 +147,7 @@ class DelimitedBlock(Block):
                 lead + rows,
                 has_header=False,
                 separator=self.table.delimiter,
+                quote_char='"' if b'"' in rows else None,
                 schema=schema,
                 columns=sorted(set(columns)),
                 ignore_errors=dtype != pl.String,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -41,10 +42,12 @@ class JsonLinesTable(DataTable):
     def _read(self, chunks: Iterator[bytes]) -> Iterator["JsonLinesBlock"]:
         line, pending = 1, b""
         for chunk in chain(chunks, [b"\n"]):
-            data, newline, pending = (pending + chunk).rpartition(b"\n")
-            if newline:
-                rows = pl.read_lines(data + newline).to_series().str.strip_chars()
-                if (block := JsonLinesBlock(self, rows, line)).height:
+            data = pending + chunk
+            cut = data.rfind(b"\n") + 1
+            data, pending = data[:cut], data[cut:]
+            if data:
+                rows = pl.read_lines(data).to_series().str.strip_chars()
+                if (block := JsonLinesBlock(self, data, rows, line)).height:
                     yield block
                 line += len(rows)
             where = Location(self.name, line)
@@ -57,10 +60,10 @@ class JsonLinesTable(DataTable):
 class JsonLinesBlock(Block):
     """Its `faults` are complete once any column has been read."""
 
-    def __init__(self, table: JsonLinesTable, rows: pl.Series, line: int) -> None:
-        self.table = table
+    def __init__(self, table: JsonLinesTable, data: bytes, rows: pl.Series, line: int) -> None:
+        self.table, self.data = table, data
         filled = rows != ""
-        self.raw = rows.filter(filled)
+        self._rows = rows.filter(filled)
         self._lines = line + np.flatnonzero(filled.to_numpy())
         self.height = len(self.raw)
         self.faults = {}
@@ -69,6 +72,10 @@ class JsonLinesBlock(Block):
     @property
     def lines(self) -> Array:
         return self._lines
+
+    @property
+    def raw(self) -> pl.Series:
+        return self._rows
 
     def text(self, columns: Sequence[int]) -> list[pl.Series]:
         return self.values_of([self.table.columns[column] for column in columns])
@@ -79,24 +86,53 @@ class JsonLinesBlock(Block):
             self._read |= self._decode(new).to_dict()
         return [self._read[key] for key in keys]
 
-    def _decode(self, keys: list[str]) -> pl.DataFrame:
-        schema = dict.fromkeys(keys, pl.String)
+    def numbers(self, columns: Sequence[int]) -> list[Array]:
+        keys = [self.table.columns[column] for column in columns]
+        if (frame := self._parse(keys, pl.Float64)) is None:
+            return super().numbers(columns)
+        return [frame[key].to_numpy() for key in keys]
+
+    def _parse(self, keys: list[str], dtype: Any) -> pl.DataFrame | None:
         if self.raw.str.starts_with("{").all() and self.raw.str.ends_with("}").all():
             with suppress(pl.exceptions.PolarsError):
-                frame = pl.read_ndjson(self.raw.str.join("\n").item().encode(), schema=schema)
+                frame = pl.read_ndjson(self.data, schema=dict.fromkeys(keys, dtype))
                 if frame.height == self.height:
                     return frame
+        return None
+
+    def _decode(self, keys: list[str]) -> pl.DataFrame:
+        if (frame := self._parse(keys, pl.String)) is not None:
+            return frame
         # Row by row, to learn which are at fault, or to read what polars will not (NaN, say).
         found = self._fields()
-        return pl.DataFrame({key: [row.get(key) for row in found] for key in keys}, schema=schema)
+        columns = {key: [row.get(key) for row in found] for key in keys}
+        return pl.DataFrame(columns, schema=dict.fromkeys(keys, pl.String))
 
     def _fields(self) -> list[dict[str, str | None]]:
         rows = self.raw.to_list()
         self.faults = {row: fault for row, text in enumerate(rows) if (fault := _fault(text))}
         return [{} if row in self.faults else _as_typed(text) for row, text in enumerate(rows)]
 
+    def _flat(self) -> pl.DataFrame | None:
+        """Where every row has the same keys and simple values, they are cut out as typed.
+
+        polars' own reader would rewrite numbers, and so round a long id.
+        """
+        keys = self.table.columns
+        members = (rf'"{pl.escape_regex(key)}": ?("[^"\\]*"|[-+.\w]+)' for key in keys)
+        if self.faults or not 0 < len(keys) <= 100:
+            return None
+        cells = self.raw.str.extract_groups(rf"^\{{{', ?'.join(members)}\}}$").struct.unnest()
+        if cells.to_series().has_nulls():
+            return None
+        text = pl.when(pl.all() != "null").then(pl.all().str.strip_chars('"'))
+        return cells.select(text).rename(dict(zip(cells.columns, keys, strict=True)))
+
     def frame(self) -> pl.DataFrame:
-        found, keys = self._fields(), self.table.columns
+        keys = self.table.columns
+        if (flat := self._flat()) is not None:
+            return flat
+        found = self._fields()
         known = set(keys)
         for row, fields in enumerate(found):
             if not fields.keys() <= known:

@@ -41,6 +41,8 @@ def utf8(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
         if decoder is None and not chunk.isascii():
             import chardet
 
+            while not chunk[-1:].isascii() and (more := next(chunks, b"")):  # a character cut short
+                chunk += more
             encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
             found = chardet.detect(chunk, include_encodings=encodings, max_bytes=len(chunk))
             decoder = codecs.getincrementaldecoder(found["encoding"] or "utf-8")()

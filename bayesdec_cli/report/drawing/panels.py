@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from bayesdec_cli.model.arrays import Array
 
+Style: TypeAlias = Literal["line", "dashed", "points"]
+
 
 class Curve(NamedTuple):
     label: str
     x: Array
     y: Array
-    style: Literal["line", "dashed", "points"] = "line"
+    style: Style = "line"
 
 
 class Band(NamedTuple):

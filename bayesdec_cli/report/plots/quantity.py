@@ -10,7 +10,7 @@ from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.quantities import QuantityProblem
 from bayesdec_cli.report import phrases
-from bayesdec_cli.report.drawing.panels import Chart, Curve, Mark, Panel
+from bayesdec_cli.report.drawing.panels import Chart, Curve, Mark, Panel, Style
 from bayesdec_cli.report.numbers import distinct, position
 from bayesdec_cli.report.plots.lines import abscissas, bulk
 from bayesdec_cli.report.views.summaries import spread
@@ -77,7 +77,7 @@ def _curves(problem: QuantityProblem, name: str, belief: Belief) -> Iterator[Cur
     wide, reach = bulk(others or [prior]), 3 * (high - low)
     low, high = max(min(low, wide[0]), low - reach), min(max(high, wide[1]), high + reach)
     x = abscissas([belief] if isinstance(belief, Distribution) else [prior], low, high)
-    style = "points" if belief.discrete else "line"
+    style: Style = "points" if belief.discrete else "line"
     if isinstance(belief, Distribution):
         yield Curve("posterior" if data else "belief", x, np.exp(belief.log_density(x)), style)
     else:

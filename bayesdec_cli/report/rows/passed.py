@@ -27,7 +27,8 @@ class PassedDelimited(RowWriter):
             rows = rows.clone().scatter(
                 ragged, [self._squared(rows[row], block.widths[row]) for row in ragged]
             )
-        return self.added.frame(decided.decisions, self._spell).insert_column(0, rows.alias(""))
+        added = self.added.frame(decided.decisions, self._spell, as_enum=True)
+        return added.insert_column(0, rows.alias(""))
 
     def _squared(self, row: str, width: int) -> str:
         """A ragged row, padded or with its surplus in its last cell, so the added cells line up."""
@@ -66,22 +67,21 @@ class PassedJsonLines(RowWriter):
         rows, names = block.raw, self.added.names
         keys = [json.dumps(name, ensure_ascii=False) for name in names]
         # A key may first turn up in any row.
-        if rows.str.contains_any(keys).any():
+        if any(key.encode() in block.data for key in keys):
             for name, values in zip(names, block.values_of(names), strict=True):
                 for row in values.is_not_null().arg_true().head(1):
                     raise block.error(row, str(self.added.clash([name])))
         if broken := sorted(block.faults):
             rows = rows.clone().scatter(broken, [json.dumps({"line": rows[row]}) for row in broken])
-        opening = rows.str.strip_suffix("}").alias("opening")
-        added = self.added.frame(decided.decisions).to_struct().struct.json_encode().alias("added")
-        joint = (
-            pl.when(pl.col("opening").str.strip_chars_end() == "{")
-            .then(pl.lit(""))
-            .otherwise(pl.lit(","))
+        added = self.added.frame(decided.decisions).to_struct().struct.json_encode()
+        # Written with a comma between them, the two halves are one object.
+        halves = pl.DataFrame(
+            {"own": rows.str.strip_suffix("}"), "added": added.str.strip_prefix("{")}
         )
-        return pl.DataFrame([opening, added]).select(
-            pl.concat_str("opening", joint, pl.col("added").str.strip_prefix("{"))
-        )
+        if not (empty := ~rows.str.contains(":", literal=True)).any():
+            return halves
+        joint = pl.when(empty).then(pl.lit("")).otherwise(pl.lit(","))
+        return halves.select(pl.concat_str("own", joint, "added"))
 
     def write(self, blocks: Iterable[Decided]) -> None:
         for frame in self.frames(blocks):

@@ -17,7 +17,7 @@ def mean_squared(values: Array, shares: Array, axis: Axis) -> Array:
 def mean_absolute(values: Array, shares: Array, axis: Axis) -> Array:
     """From the weight and the weighted sum of the draws below each point."""
     offsets, points = values - axis.points[0], axis.points - axis.points[0]
-    gaps = np.clip(np.ceil(axis.index(values)), 0, len(points)).astype(np.intp)
+    gaps = np.clip(np.ceil(axis.in_steps(values)), 0, len(points)).astype(np.intp)
     below, moment = (
         np.bincount(gaps, each, len(points) + 1).cumsum() for each in (shares, shares * offsets)
     )

@@ -1,0 +1,158 @@
+"""Every command on every example in every format, and the examples with slips in them."""
+
+import csv
+import io
+import json
+import random
+import re
+
+import pytest
+
+import bayesdec_cli as bayesdec
+from bayesdec_cli.reading.formulas import parse_formula
+from bayesdec_cli.reading.loading import examples
+
+VARIED = {
+    "ab-test": "unknowns.old.data.binomial.trials=2399:2401",
+    "newsvendor": "loss.linear.under",
+    "road": "unknowns.mile.prior.mixture.0.weight",
+    "robot": "loss.miss.radius",
+    "ground-team": "budget.limit",
+    "plane": "likelihood.w2.normal.variance=1:1.0000000000000002",
+    "fish": "prior.bass",
+    "gauge": "loss.x-ray.sound",
+}
+SLIPS = [
+    *(
+        "0",
+        "-1",
+        "2",
+        "0.5",
+        "1e308",
+        "1e-320",
+        "1e99",
+        "1e-99",
+        "1e12",
+        "nan",
+        ".inf",
+        "1/0",
+        "9^9^9",
+    ),
+    *(
+        "[]",
+        "{}",
+        "[[1]]",
+        "{a: 1}",
+        "[1, 2]",
+        "~",
+        '""',
+        "rest",
+        "uniform",
+        "x.csv",
+        "*a",
+        "&a",
+        "é",
+    ),
+    *(
+        ":",
+        ",",
+        "-",
+        "\t",
+        "\n",
+        "%",
+        "]",
+        "{",
+        "#",
+        "\0",
+        "normal",
+        "poisson",
+        "squared",
+        "zero-one",
+    ),
+]
+
+
+def quick(name):
+    text = bayesdec.example(name)
+    return text.replace("  within:", "  samples: 2000\n  within:")
+
+
+@pytest.mark.parametrize("command", ["solve", "posterior", "risk", "sensitivity", "check"])
+@pytest.mark.parametrize("name", examples())
+def test_each_pairing_works_or_says_why_not(shell, name, command):
+    shell.write("p.yaml", quick(name))
+    line = f"{command} p.yaml" + f" --vary {VARIED.get(name)}" * (
+        command == "sensitivity" and name in VARIED
+    )
+    done = shell.run(f"{line} --json")
+    if done.exit_code:
+        assert command == "posterior"
+        assert re.search("--observed|the posterior is the prior", done.stderr)
+        return
+    assert json.loads(done.stdout, parse_constant=pytest.fail)["file"] == "p.yaml"
+    assert (
+        len({len(row) for row in csv.reader(io.StringIO(shell.out(f"{line} --format csv")))}) == 1
+    )
+    explain = " --explain" * (command in ("solve", "posterior", "risk"))
+    assert shell.out(f"{line}{explain} --format markdown").startswith("**")
+    plot = " --plot" * (command in ("solve", "posterior", "sensitivity"))
+    assert max(map(len, shell.out(f"{line}{explain}{plot}").splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            f"solve {name}"
+            for name in ("vaccine", "fish", "plane", "coin", "funding", "ground-team", "work-up")
+        ),
+        "sensitivity work-up --vary prior.ill --vary tests.scan.cost",
+    ],
+)
+def test_plot_files_keep_names_as_text(shell, line):
+    name = line.split()[1]
+    shell.write(f"{name}.yaml", quick(name))
+    shell.out(f"""{line} --set 'name="$a_b$ <c>"' --plot-file p.svg""")
+    assert "$a_b$ &lt;c&gt;" in (shell.folder / "p.svg").read_text()
+
+
+def mutated(text, chance):
+    pieces = re.findall(r"[\w.%/-]+|\s+|.", re.sub(r"(?m)^#.*\n", "", text))
+    for _ in range(chance.choice([1, 1, 2])):
+        words = [index for index, piece in enumerate(pieces) if piece.strip()]
+        numbers = [index for index in words if pieces[index][0].isdigit()]
+        at = chance.choice(numbers if numbers and chance.random() < 0.6 else words)
+        pieces[at] = chance.choice([chance.choice(SLIPS)] * 4 + ["", chance.choice(pieces)])
+    return "".join(pieces)
+
+
+@pytest.mark.parametrize("name", examples())
+def test_a_slip_gets_an_answer_or_a_located_error(shell, name):
+    chance = random.Random(name)
+    for _ in range(40):
+        text = mutated(quick(name), chance)
+        done = shell.run("solve - --json", text)
+        assert done.exit_code == 0 or re.search("^<stdin>|^x.csv", done.stderr, re.M), text
+
+
+def test_a_formula_has_a_finite_value_or_an_error(rng):
+    tokens = [
+        *"+-*/^()(),<%x.e0129 ",
+        "**",
+        "<=",
+        "min(",
+        "exp(",
+        "log(",
+        "sqrt(",
+        "1e308",
+        "`",
+        "[",
+        "−",
+    ]
+    for _ in range(300):
+        try:
+            formula = parse_formula("".join(rng.choice(tokens, rng.integers(1, 9))))
+            value = formula.value(dict.fromkeys(formula.names, 2.0))
+        except bayesdec.BayesdecError:
+            continue
+        assert abs(value) < float("inf")
