@@ -58,7 +58,8 @@ class Variation:
 
     def is_valid(self, value: float) -> bool:
         try:
-            self.at(value)
+            # Some faults of a search, such as a budget that allows nothing, show only in solving.
+            (self.solve if self.problem.kind == "search" else self.at)(value)
         except BayesdecError:
             return False
         return True

@@ -12,7 +12,8 @@ def _complete(ctx: click.Context, param: click.Parameter, start: str) -> list[st
 
 @click.command()
 @click.argument("name", required=False, shell_complete=_complete)
-def example(name: str | None) -> None:
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of problem files, for editors.")
+def example(name: str | None, schema: bool) -> None:
     """List the bundled problems, or print one to edit.
 
     \b
@@ -20,6 +21,11 @@ def example(name: str | None) -> None:
       bayesdec example
       bayesdec example vaccine > vaccine.yaml
     """
+    if schema:
+        from importlib.resources import files
+
+        write(files(bayesdec).joinpath("problem.schema.json").read_text(encoding="utf-8"))
+        return
     if name:
         write(bayesdec.example(name))
         return

@@ -17,6 +17,7 @@ from bayesdec_cli.commands.plotting import draw, plot_options
     help="The probability inside an unknown's central interval.",
 )
 @options.settings
+@options.brief
 @options.exact
 @options.explain
 @plot_options
@@ -26,6 +27,7 @@ def posterior(
     observed: tuple[str, ...],
     level: float,
     settings: dict[str, str],
+    brief: bool,
     exact: bool,
     explain: bool,
     plot: bool,
@@ -40,4 +42,10 @@ def posterior(
     """
     problem = options.load(file, settings, exact=exact)
     result = bayesdec.posterior(problem, observed=observed, level=level)
-    show(result, form, explain=explain, drawing=draw(result, plot=plot, plot_file=plot_file))
+    show(
+        result,
+        form,
+        brief=brief,
+        explain=explain,
+        drawing=draw(result, plot=plot, plot_file=plot_file),
+    )

@@ -10,6 +10,7 @@ from bayesdec_cli.commands.progress import progress_bar
 @options.file
 @click.option("--policy", "policies", multiple=True, metavar="POLICY", help="Repeatable.")
 @options.settings
+@options.brief
 @options.exact
 @options.explain
 @options.report_format
@@ -17,6 +18,7 @@ def risk(
     file: str | None,
     policies: tuple[str, ...],
     settings: dict[str, str],
+    brief: bool,
     exact: bool,
     explain: bool,
     form: str | None,
@@ -43,4 +45,4 @@ def risk(
     """
     with progress_bar():
         risks = bayesdec.risk(options.load(file, settings, exact=exact), policies)
-    show(risks, form, explain=explain)
+    show(risks, form, brief=brief, explain=explain)

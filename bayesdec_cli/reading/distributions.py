@@ -107,6 +107,8 @@ def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
     if key in _SIGNED:
         return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
     value = read_spread(key, node, scope)
+    if key in ("alpha", "beta", "shape"):  # Like counts, these lose digits when they are vast.
+        return scope.real(node, what, most=limits.COUNT, least=0)
     if key == "variance":
         return math.sqrt(value)
     return 1 / value if (kind, key) == ("gamma", "scale") else value
@@ -193,7 +195,10 @@ def _read_covariance(node: Node, scope: Scope, dimension: int) -> Array:
             f"a covariance matrix is symmetric, but this has {matrix[i, j]:g} here and "
             f"{matrix[j, i]:g} across the diagonal"
         )
-    if matrix.diagonal().min() <= 0 or np.linalg.eigvalsh(matrix / scale).min() < 1e-13:
+    if (
+        matrix.diagonal().min() < 1 / limits.MAGNITUDE
+        or np.linalg.eigvalsh(matrix / scale).min() < 1e-13
+    ):
         raise node.error(
             "this covariance matrix is not positive definite: each variance must be above 0, "
             "and no axis may be fixed by the others (a correlation lies between -1 and 1)"

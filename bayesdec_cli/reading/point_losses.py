@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from bayesdec_cli import limits
 from bayesdec_cli.model import point_losses
 from bayesdec_cli.names import Names
 from bayesdec_cli.reading.distributions import read_spread
@@ -51,7 +52,9 @@ def read_point_loss(node: Node, key: str, scope: Scope, *, draws: bool) -> point
     name, options = name_and_options(node, key, POINT_LOSSES)
     fields = options.fields(f"the {name} loss", *POINT_LOSSES[name])
     if name == "linex":
-        if not (a := scope.real(fields["a"], "'a'")):
+        if not (
+            a := scope.real(fields["a"], "'a'", least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
+        ):
             raise fields["a"].error("with a = 0 every estimate costs nothing; use 'squared'")
         return point_losses.Linex(a)
     if "bandwidth" in fields and not draws:

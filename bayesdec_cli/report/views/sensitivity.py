@@ -93,7 +93,7 @@ def _answer(result: Sensitivity, sweep: Sweep) -> str:
     choices = [words(result, interval.decision) for interval in sweep.intervals]
     if not cuts:
         return f"{opening}, the decision stays the same: {choices[0]}."
-    if len(cuts) > 3 or any(";" in choice for choice in choices):
+    if len(cuts) > 4 or any(";" in choice for choice in choices):
         return f"{opening}, the decision changes {counted(len(cuts), 'time')}: at {listing(cuts)}."
     spans = [f"below {cuts[0]}", *(f"from {a} to {b}" for a, b in pairwise(cuts)), "above"]
     clauses = (f"{choice} {span}" for choice, span in zip(choices, spans, strict=True))

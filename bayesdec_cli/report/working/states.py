@@ -77,11 +77,12 @@ def _bayes_rule(
     lines = [f"  p({seen}) = {weighted(problem.prior, likelihood)} = {total}"]
     if not posterior.any():
         return [*lines, "  It cannot happen, so there is no posterior."]
+    divisor = f"({total})" if "/" in total else total
     terms = zip(
         problem.states.names[:MOST_ROWS], problem.prior, likelihood, posterior, strict=False
     )
     return lines + [
-        f"  p({state} | {seen}) = {figure(prior)} × {figure(each)} / {total} = {figure(after)}"
+        f"  p({state} | {seen}) = {figure(prior)} × {figure(each)} / {divisor} = {figure(after)}"
         for state, prior, each, after in terms
     ]
 

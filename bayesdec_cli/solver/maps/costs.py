@@ -9,6 +9,7 @@ from bayesdec_cli.model.arrays import Array
 
 def square_costs(terrain: Array, square: int) -> Array:
     # In one running sum, a vast cost that marks a cell as impassable would swamp the others.
+    terrain = np.where(terrain < 1e-200, 0, terrain)
     vast = terrain > 1e6 * terrain.min(initial=math.inf, where=terrain > 0)
     if vast.any():
         touched = _sums(vast.astype(float), square) > 0

@@ -64,7 +64,7 @@ def _approximate(
 ) -> tuple[Array, float]:
     """The mean kernel at each grid point, and its greatest value on the way."""
     (across, x_sd, to_x), (down, y_sd, to_y) = (_lattice(axis, bandwidth) for axis in (x, y))
-    u, v = across.in_steps(belief.x), down.index(belief.y)
+    u, v = across.in_steps(belief.x), down.in_steps(belief.y)
     width, height = len(across.points), len(down.points)
     x_reach, y_reach = math.ceil(_REACH * x_sd), math.ceil(_REACH * y_sd)
     near = np.flatnonzero(

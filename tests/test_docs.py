@@ -1,0 +1,118 @@
+"""The docs and the schema say what the program does."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from conftest import ROOT
+
+import bayesdec_cli as bayesdec
+from bayesdec_cli import limits
+from bayesdec_cli.commands.main import COMMANDS, main
+from bayesdec_cli.reading import distributions, locations, point_losses, search, template, unknowns
+from bayesdec_cli.reading.loading import examples
+
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+SCHEMA = json.loads((ROOT / "bayesdec_cli/problem.schema.json").read_text())
+
+
+def page(name):
+    return PAGES[name].read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page(name))
+
+
+def bash(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        ["bash", "-c", command],
+        cwd=folder,
+        env={"PATH": path, "COLUMNS": "80", "HOME": str(folder)},
+        encoding="utf-8",
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console")])
+def test_commands_print_what_the_docs_show(name, tmp_path):
+    text = "".join(blocks(name, "console"))
+    for command, shown in re.findall(r"(?m)^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", text):
+        if all(shutil.which(tool) for tool in re.findall(r"\b(jq|parallel) ", command)):
+            printed = bash(command.replace("\n> ", "\n"), tmp_path).stdout
+            assert re.fullmatch("(?s:.*)".join(map(re.escape, shown.split("...\n"))), printed), (
+                command
+            )
+
+
+def test_the_python_example_runs():
+    (code,) = blocks("commands.md", "python")
+    names = {}
+    exec(code, names)
+    assert names["problem"].kind == "states"
+
+
+def test_the_readme_shows_the_bundled_vaccine_problem():
+    (shown,) = blocks("README.md", "yaml")
+    assert yaml.safe_load(shown).items() <= yaml.safe_load(bayesdec.example("vaccine")).items()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_is_documented_and_its_example_runs(name, tmp_path):
+    command = main.get_command(None, name)
+    flags = {max(each.opts, key=len) for each in command.params if each.opts[0].startswith("-")}
+    assert {flag for flag in flags if flag not in page("commands.md")} == set()
+    done = bash("set -e -o pipefail" + command.help.partition("Example:")[2], tmp_path)
+    assert done.returncode == 0, done.stdout
+
+
+def test_every_limit_is_listed():
+    values = [value for name, value in vars(limits).items() if name.isupper()]
+    listed = re.findall(r"(?m)\| ([\d,e]+) \|$", page("limits.md"))
+    assert sorted(values) == sorted(float(each.replace(",", "")) for each in listed)
+
+
+def test_links_lead_somewhere():
+    for name, path in PAGES.items():
+        for target in re.findall(r"\]\(([^)#]+)", page(name)):
+            assert (path.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("name", examples())
+def test_examples_fit_the_schema_and_a_stray_key_does_not(name):
+    validator, problem = jsonschema.Draft7Validator(SCHEMA), yaml.safe_load(bayesdec.example(name))
+    assert list(validator.iter_errors(problem)) == []
+    assert not validator.is_valid(problem | {"priors": 1})
+
+
+def test_the_schema_has_the_readers_keys():
+    def keys(schema):
+        return set(schema["properties"])
+
+    def flat(groups):
+        return {key for group in groups for key in ([group] if isinstance(group, str) else group)}
+
+    defined, top = SCHEMA["definitions"], SCHEMA["properties"]
+    assert set(top) == flat([template.COMMON_KEYS, *template.KEYS.values()])
+    assert keys(defined["distribution"]) == {*distributions.KINDS, "weight"}
+    for family, parameters in distributions.FAMILIES.items():
+        assert keys(defined[family]) == flat(parameters)
+    for kind, fields in unknowns.DATA_KEYS.items():
+        assert keys(defined["data"]["properties"][kind]) - {"n"} == flat(fields)
+    words, with_options = defined["named-loss"]["anyOf"]
+    assert {*words["enum"], *keys(with_options)} == {
+        *point_losses.POINT_LOSSES,
+        *point_losses.ALIASES,
+    }
+    assert keys(with_options["properties"]["miss"]) == set(search.SWEEP_KEYS)
+    assert keys(top["location"]) == flat([*locations.SOURCES, *locations.SOURCES.values()])
