@@ -98,6 +98,12 @@ def test_cmdstan_files_are_read_unedited(shell, method, save, before):
     assert shell.json("solve fit/p.yaml")["expected_loss"]["a"] == 18
 
 
+def test_numpys_commented_header_names_the_columns(shell):
+    np.savetxt("d.csv", [[1, 2], [3, 6]], delimiter=",", header="x,y")
+    found = shell.json("solve -", "{draws: d.csv, loss: L2}")["estimates"]
+    assert (found["x"]["estimate"], found["y"]["estimate"]) == (2, 4)
+
+
 @pytest.mark.parametrize("form", ["csv", "ndjson", "parquet"])
 def test_exports_keep_their_bookkeeping_out(shell, form):
     frame = pl.DataFrame(
@@ -117,6 +123,7 @@ def test_exports_keep_their_bookkeeping_out(shell, form):
     [
         ("{draws: 'z*.csv', loss: L2}", "<stdin>:1:9: no file matches"),
         ("{draws: [a.csv, b.csv], loss: L2}", "b.csv:1: chains must have the same columns"),
+        ("{draws: c.csv, loss: L2}", "c.csv:3: column x has '#DIV/0!'"),
         ("{draws: a.csv, loss: L2}", "a.csv:3: column y has 'NA'"),
         ("{draws: {u: a.csv, v: b.csv}, loss: {p: u.x, q: v.x}}", "u has 2 and v has 1"),
         ("{draws: a.csv, weights: x, loss: {p: 1, q: 2}}", "a.csv:3: column x has -3"),
@@ -126,5 +133,6 @@ def test_exports_keep_their_bookkeeping_out(shell, form):
 )
 def test_bad_draws(shell, problem, words):
     shell.write("a.csv", "x,y\n1,2\n-3,NA\n")
+    shell.write("c.csv", "x,y\n1,2\n#DIV/0!,3\n")
     shell.write("b.csv", "x,z\n1,2\n")
     assert words in shell.error("solve -", problem)

@@ -96,6 +96,8 @@ def read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: A
     height, width = np.atleast_2d(grid.values).shape
     if (height, width) != (len(y.points), len(x.points)):
         hint = "; it would fit transposed" * ((width, height) == (len(y.points), len(x.points)))
+        for part, names in (("row", grid.column_names), ("column", grid.row_names)):
+            hint += f"; its first {part} is not all numbers, so was taken for names" * bool(names)
         raise fields["grid"].error(
             f"this raster has shape {height} by {width}, but the map needs {len(y.points)} rows, "
             f"one for each y, by {len(x.points)} columns{hint}"

@@ -71,7 +71,18 @@ class DelimitedTable(DataTable):
         self._chunks = chain([rest], self._chunks)
         self._first_line = skipped + 1
         if has_header and all(map(is_numeral, row.cells)) and not set(wanted) & set(row.cells):
-            raise self.error("the first row holds numbers; add a header that names the columns")
+            # numpy's savetxt writes the header as a comment.
+            names = "".join(self.preamble[-1:]).removeprefix("#").split(self.delimiter)
+            if not (
+                self.comments and len(names) == len(row.cells) and names[0].strip().isidentifier()
+            ):
+                raise self.error("the first row holds numbers; add a header that names the columns")
+            self.columns, self.header_line, self._first_line = (
+                names,
+                row.first_line,
+                row.first_line + 1,
+            )
+            self._chunks = chain([f"{self.header}\n".encode()], self._chunks)
 
     def check_record(self, data: bytes, line: int) -> None:
         what = "this row, perhaps for want of a closing quote, runs to {} bytes"
@@ -102,7 +113,9 @@ class DelimitedBlock(Block):
         starts, ends, widths = records[:3]
         filled = ends - starts - widths - (text[ends - 2] == ord("\r")) > 0
         if table.comments:
-            filled &= text[starts] != ord("#")
+            # A row may start with #N/A or #12, so the mark alone does not make a comment.
+            spaced = text[np.minimum(starts + 1, len(text) - 1)] <= ord("#")
+            filled &= (text[starts] != ord("#")) | ~(spaced | (widths != len(table.columns)))
         ragged = np.flatnonzero(filled & (widths != len(table.columns)))
         filled[ragged] = [bool(data[starts[row] : ends[row]].strip()) for row in ragged]
         self._kept = np.flatnonzero(filled)
