@@ -40,7 +40,7 @@ def margin_of(variation: Variation, decision: Any) -> Margin:
     value, sides = variation.input.value, []
     reach = variation.scale * (_LINEAR_REACH if variation.input.linear else _SCANNED_REACH)
     reach = 1 if variation.input.high == 1 else reach / (50 if variation.whole else 1)
-    for end in (variation.limit(value - reach), variation.limit(value + reach)):
+    for end in map(variation.limit, (value - reach, value + reach)):
         shares = np.union1d(np.linspace(0, 1, 21), np.geomspace(1e-4, 1, 60))
         scan = np.append(value + (end - value) * shares[:-1], end)
         scan = np.array([*dict.fromkeys(scan.round())]) if variation.whole else scan

@@ -13,6 +13,7 @@ from bayesdec_cli.analysis.variation import Variation, decision_of
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.quantities import NamedActions, QuantityProblem
+from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.progress import tracked
 from bayesdec_cli.solver.actions import ActionsSolution
 from bayesdec_cli.solver.dispatch import solve_problem
@@ -141,6 +142,8 @@ def analyse(problem: Problem, ranges: Mapping[str, Range]) -> Sensitivity | Frag
         and isinstance(problem.loss, NamedActions)
     ):
         problem.draws.fetch(list(problem.loss.variables.values()))  # kept, and so read only once
+    if isinstance(problem, StatesProblem) and problem.exact:
+        raise problem.error("sensitivity works in floats; load the problem without exact")
     solution = solve_problem(problem)
     if ranges:
         return Sensitivity(solution, ranges)

@@ -31,14 +31,19 @@ def decision_of(solution: Result) -> Any:
 class Variation:
     def __init__(self, solution: Result, varied: Input) -> None:
         self.solution, self.problem, self.input = solution, solution.problem, varied
+        self._latest: tuple[float, Problem] = varied.value, self.problem
 
     def at(self, value: float) -> Problem:
-        try:
-            return self.problem.origin.vary(self.input.name, value)
-        except BayesdecError as error:
-            raise self._invalid(value, error) from None
+        if value != self._latest[0]:
+            try:
+                self._latest = value, self.problem.origin.vary(self.input.name, value)
+            except BayesdecError as error:
+                raise self._invalid(value, error) from None
+        return self._latest[1]
 
     def solve(self, value: float) -> Result:
+        if value == self.input.value:
+            return self.solution
         problem = self.at(value)
         try:
             return solve_problem(problem)

@@ -22,7 +22,7 @@ class Cells:
         self.faults: dict[int, str] = {}
         self._texts: dict[int, pl.Series] = {}
         # All at once, since each reading parses the block again.
-        found = block.numbers(numeric) if numeric else []
+        found = list(block.numbers(numeric)) if numeric else []
         self.numbers = {
             column: self._finite(column, values)
             for column, values in zip(numeric, found, strict=True)

@@ -45,37 +45,34 @@ class Chains:
         """Columns of finite numbers. Those of `weights`, if it is among them, are not negative."""
         if new := [name for name in dict.fromkeys(names) if name not in self._read]:
             blocks = list(self.stream(new, weights))
-            self._read |= {name: np.concatenate([b.pop(0) for b in blocks]) for name in new}
+            self._read |= dict(zip(new, np.concatenate(blocks, axis=1), strict=True))
         return [self._read[name] for name in names]
 
     def holds(self, names: Sequence[str]) -> bool:
         return self._read.keys() >= {*names}
 
-    def stream(self, names: Sequence[str], weights: str | None = None) -> Iterator[list[Array]]:
+    def stream(self, names: Sequence[str], weights: str | None = None) -> Iterator[Array]:
         """As `fetch`, a block at a time, keeping nothing."""
         cells = 0
         for path in self.paths:
             for columns in ahead(self._blocks(path, names, weights)):
-                cells += len(columns[0]) * len(columns)
+                cells += columns.size
                 what = "the draws that are used have {} values or more"
                 limits.refuse_above(limits.TABLE_CELLS, cells, what, Location(str(path)))
                 yield columns
 
-    def _blocks(
-        self, path: Path, names: Sequence[str], weights: str | None
-    ) -> Iterator[list[Array]]:
+    def _blocks(self, path: Path, names: Sequence[str], weights: str | None) -> Iterator[Array]:
         with open_table(path, self.wanted, comments=True) as table:
             columns = [table.column(name) for name in names]
+            least = np.array([0 if name == weights else -limits.MAGNITUDE for name in names])
             seen = -rows_before_draws(table)
             for block in ahead(table.blocks()):
-                found = block.numbers(columns)
-                block.require_well_formed()
                 first, seen = max(-seen, 0), seen + block.height
-                for name, column, values in zip(names, columns, found, strict=True):
-                    least = 0 if name == weights else -limits.MAGNITUDE
-                    _check(block, column, values[first:], first, least)
+                values = block.numbers(columns)[:, first:]
+                block.require_well_formed()
                 if seen > 0:
-                    yield [values[first:] for values in found]
+                    _check(block, columns, values, first, least)
+                    yield values
             if seen <= 0:
                 raise BayesdecError("this file has no draws", Location(table.name))
 
@@ -91,18 +88,23 @@ def _labels(block: Block) -> set[str]:
         columns = block.text(range(len(names)))
     except BayesdecError:  # nested values, say: an error only if such a column is used
         return set()
-    words = (
-        column.head(100).str.contains(r"(?i)^\s*([-+−.,]*\d|na|null|-?inf|$)").not_()
-        for column in columns
-    )
-    return {name for name, each in zip(names, words, strict=True) if each.fill_null(False).all()}
+    number = re.compile(r"(?i)\s*([-+−.,$€£]*\d|#|(n/?a|nan|null|none|[-+]?inf(inity)?|)\s*$)")
+    firsts = (column[0] or "" for column in columns)
+    suspects = (index for index, cell in enumerate(firsts) if not number.match(cell))
+    return {
+        names[i]
+        for i in suspects
+        if not any(number.match(cell or "x") for cell in columns[i][:100])
+    }
 
 
-def _check(block: Block, column: int, values: Array, first: int, least: float) -> None:
-    if len(values) and not (least <= values.min() and values.max() <= limits.MAGNITUDE):
-        row = int(np.argmin((least <= values) & (values <= limits.MAGNITUDE)))
-        fault = block.why_not_a_number(block.text([column])[0][first + row], column)
-        if np.isfinite(values[row]):
-            allowed = f"from {least:g} to {limits.MAGNITUDE:g}"
-            fault = f"column {block.table.names[column]} has {values[row]:g}, but must be {allowed}"
-        raise block.error(first + row, fault)
+def _check(block: Block, columns: list[int], values: Array, first: int, least: Array) -> None:
+    if (least <= values.min(axis=1)).all() and values.max() <= limits.MAGNITUDE:
+        return
+    row, which = np.argwhere(~((least <= values.T) & (values.T <= limits.MAGNITUDE)))[0].tolist()
+    column, value = columns[which], values[which, row]
+    fault = block.why_not_a_number(block.text([column])[0][first + row], column)
+    if np.isfinite(value):
+        allowed = f"from {least[which]:g} to {limits.MAGNITUDE:g}"
+        fault = f"column {block.table.names[column]} has {value:g}, but must be {allowed}"
+    raise block.error(first + row, fault)

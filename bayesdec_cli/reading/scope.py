@@ -107,6 +107,22 @@ class Scope:
             raise node.error(f"{what} must be a whole number, not {value:.12g}")
         return int(value)
 
+    def reusing(self, nodes: tuple[object, ...], read: Callable[[], T]) -> T:
+        """Read the present section, or take it from an earlier binding of the same `nodes`.
+
+        One that uses a parameter or has a setting is always read again.
+        """
+        if any(path.startswith(self.section) for path in self.cell_settings):
+            return read()
+        kept: list[T] = self.files.once(self.section, list, (*nodes, self.exact))
+        if not kept:
+            before = sum(map(len, self.uses.values()))
+            found = read()
+            if sum(map(len, self.uses.values())) > before:
+                return found
+            kept.append(found)
+        return kept[0]
+
     def note(self, node: Node, message: str) -> None:
         self.notes.append(f"{node.location}: {message}")
 

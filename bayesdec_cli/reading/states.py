@@ -1,5 +1,6 @@
 """A states problem, from its sections."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,13 @@ def read_states_problem(
             scope.section = "prior"
             prior = _read_prior(fields["prior"], scope, states)
         with faults.step():
-            scope.section = "likelihood"
-            if "likelihood" in fields:
+            if node := fields.get("likelihood"):
+                scope.section = "likelihood"
                 observations = read_names(fields.get("observations"), scope, "observation")
-                likelihood = read_likelihood(fields["likelihood"], scope, states, observations)
+                same = node, states.names, observations and observations.names
+                likelihood = scope.reusing(
+                    same, partial(read_likelihood, node, scope, states, observations)
+                )
             if "tests" in fields:
                 tests = read_tests(fields["tests"], scope, states)
         with faults.step():
@@ -59,11 +63,11 @@ def read_states_problem(
     )
     scope.section = "policies"
     with Faults() as faults:
-        for key, node in (
+        for key, policy in (
             fields["policies"].as_entries("'policies'") if "policies" in fields else ()
         ):
             with faults.step():
-                policies[key.text] = read_policy(key, node, scope, problem)
+                policies[key.text] = read_policy(key, policy, scope, problem)
     return problem
 
 

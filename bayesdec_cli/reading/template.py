@@ -173,7 +173,7 @@ class Binding:
 
     def vary(self, name: str, value: float) -> Problem:
         setting = Setting.of(name, value)._replace(round=1)
-        return self.template._replace(exact=False).bind([*self.settings, setting])
+        return self.template.bind([*self.settings, setting])
 
     def input(self, problem: Problem, name: str) -> Input:
         from bayesdec_cli.reading.inputs import find_input

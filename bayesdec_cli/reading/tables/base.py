@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from bayesdec_cli.errors import BayesdecError, Location
@@ -72,10 +71,10 @@ class Block(ABC):
     def frame(self) -> pl.DataFrame:
         """Every column, with its values untouched, under names that are all different."""
 
-    def numbers(self, columns: Sequence[int]) -> list[Array]:
-        """Columns as floats, not finite where a cell is not a number."""
+    def numbers(self, columns: Sequence[int]) -> Array:
+        """Floats of shape (columns, rows), not finite where a cell is not a number."""
         values = self.table.numerals.read(pl.concat(self.text(columns)), self.height)
-        return np.split(values, len(columns))
+        return values.reshape(len(columns), -1)
 
     def why_not_a_number(self, cell: str | None, column: int) -> str:
         return f"column {self.table.names[column]} {self.table.numerals.fault(cell)}"

@@ -149,7 +149,7 @@ class DelimitedBlock(Block):
         kept[self._kept] = True
         return bytes(text[np.repeat(kept, ends - starts)].data)
 
-    def _parse(self, columns: Sequence[int], dtype: Any) -> list[pl.Series]:
+    def _parse(self, columns: Sequence[int], dtype: Any) -> pl.DataFrame:
         schema = dict.fromkeys(map(str, range(len(self.table.columns))), pl.String)
         schema.update(dict.fromkeys(map(str, columns), dtype))
         rows = self._rows(self._records.stray_quotes)
@@ -170,21 +170,22 @@ class DelimitedBlock(Block):
             frame = None
         if frame is None or frame.height != self.height + bool(lead):
             raise self.error(0, "a quote in or after this row is out of place")
-        return [frame[str(column)][bool(lead) :] for column in columns]
+        return frame[bool(lead) :]
 
     def text(self, columns: Sequence[int]) -> list[pl.Series]:
-        found = self._parse(columns, pl.String)
+        frame = self._parse(columns, pl.String)
+        found = [frame[str(column)] for column in columns]
         if len(self._records.stray_quotes):
             return [each.str.replace_all(_STAND_IN, '"', literal=True) for each in found]
         return found
 
-    def numbers(self, columns: Sequence[int]) -> list[Array]:
+    def numbers(self, columns: Sequence[int]) -> Array:
         if self.table.numerals.plain:
-            found = self._parse(columns, pl.Float64)
-            if not any(each.has_nulls() for each in found):
-                values = [each.to_numpy() for each in found]
+            values = self._parse(columns, pl.Float64).to_numpy().T
+            if not np.isnan(values.min()):
                 self.table.numerals.saw_plain(values)
-                return values
+                parsed = sorted(set(columns))
+                return values if parsed == columns else values[np.searchsorted(parsed, columns)]
         return super().numbers(columns)
 
     def frame(self) -> pl.DataFrame:

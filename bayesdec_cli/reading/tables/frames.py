@@ -69,10 +69,10 @@ class FrameBlock(Block):
                 raise self.table.error(f"column {each.name} holds {each.dtype}, not plain values")
         return [each.cast(pl.String) for each in found]
 
-    def numbers(self, columns: Sequence[int]) -> list[Array]:
+    def numbers(self, columns: Sequence[int]) -> Array:
         found = self._select(columns)
         if all(each.dtype.is_numeric() for each in found):
-            return [each.cast(pl.Float64).to_numpy() for each in found]
+            return np.array([each.cast(pl.Float64).to_numpy() for each in found])
         return super().numbers(columns)
 
     def frame(self) -> pl.DataFrame:

@@ -86,11 +86,11 @@ class JsonLinesBlock(Block):
             self._read |= self._decode(new).to_dict()
         return [self._read[key] for key in keys]
 
-    def numbers(self, columns: Sequence[int]) -> list[Array]:
+    def numbers(self, columns: Sequence[int]) -> Array:
         keys = [self.table.columns[column] for column in columns]
         if (frame := self._parse(keys, pl.Float64)) is None:
             return super().numbers(columns)
-        return [frame[key].to_numpy() for key in keys]
+        return np.array([frame[key].to_numpy() for key in keys])
 
     def _parse(self, keys: list[str], dtype: Any) -> pl.DataFrame | None:
         if self.raw.str.starts_with("{").all() and self.raw.str.ends_with("}").all():

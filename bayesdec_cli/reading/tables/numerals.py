@@ -30,8 +30,8 @@ class Numerals:
         """Whether polars can be left to read the numbers."""
         return (self.mark or self.usual) == "."
 
-    def saw_plain(self, columns: list[Array]) -> None:
-        if self.mark is None and any((column != np.floor(column)).any() for column in columns):
+    def saw_plain(self, values: Array) -> None:
+        if self.mark is None and (values != np.floor(values)).any():
             self.mark = "."
 
     def read(self, cells: pl.Series, height: int) -> Array:
@@ -42,7 +42,7 @@ class Numerals:
         else:
             quick = cells.cast(pl.Float64, strict=False) if self.plain else None
         if quick is not None and quick.null_count() == cells.null_count():
-            self.saw_plain([quick.drop_nulls().to_numpy()])
+            self.saw_plain(quick.drop_nulls().to_numpy())
             return quick.to_numpy()
         cells = cells.str.strip_chars().str.replace("−", "-", literal=True)
         digits = cells.str.strip_suffix("%").str.strip_chars_end()
