@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.reading.loading import example_text, read_template
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from bayesdec_cli.model.evidence import Evidence
 
 Texts: TypeAlias = str | float | Iterable[Any]
+Pairs: TypeAlias = Mapping[Any, Any] | None
 
 
 def load(
@@ -105,26 +107,45 @@ def sensitivity(
 
 
 def decide(
-    problem: Problem, rows: Any, *, posterior: bool = False, prefix: str = "", **columns: Any
+    problem: Problem,
+    rows: Any,
+    *,
+    probability: Pairs = None,
+    observed: Texts = (),
+    trained_prior: Pairs = None,
+    parameters: Pairs = None,
+    posterior: bool = False,
+    prefix: str = "",
 ) -> Any:
     """The best action for each row.
 
     `rows` is an array with a column for each state, as `predict_proba` gives, or a mapping of
     columns; either gives arrays `action`, `expected_loss` and `posterior`. A pandas or polars
-    data frame comes back with columns added. `columns` are as for `summarise`.
+    data frame comes back with columns added.
     """
     from bayesdec_cli.analysis.frames import decide_rows
 
-    return decide_rows(_decider(problem, **columns), rows, posterior=posterior, prefix=prefix)
+    decider = _decider(
+        problem,
+        observed,
+        None,
+        probability=probability,
+        trained_prior=trained_prior,
+        parameters=parameters,
+    )
+    return decide_rows(decider, rows, posterior=posterior, prefix=prefix)
 
 
-def summarise(problem: Problem, rows: Any, **columns: Any) -> "RowSummary":
-    """`decide --summary`. `columns` are `probability`, `observed`, `trained_prior`,
-    `parameters`, `truth` and `labels`, with a mapping where the option takes NAME=VALUE."""
+def summarise(
+    problem: Problem, rows: Any, *, observed: Texts = (), truth: str | None = None, **pairs: Pairs
+) -> "RowSummary":
+    """`decide --summary`. `pairs` are the mappings that `decide` takes, and `labels`."""
     from bayesdec_cli.analysis.frames import decide_blocks
     from bayesdec_cli.analysis.row_summary import RowSummary
 
-    decider = _decider(problem, **columns)
+    if not isinstance(truth, str | None):
+        raise BayesdecError("truth is the name of a column; give the rows as a mapping of columns")
+    decider = _decider(problem, observed, truth, **pairs)
     return RowSummary(decider, decide_blocks(decider, rows))
 
 
@@ -140,13 +161,15 @@ def example(name: str) -> str:
     return example_text(name)
 
 
-def _decider(
-    problem: Problem, observed: Texts = (), truth: str | None = None, **pairs: Mapping[Any, Any]
-) -> "Decider":
+def _decider(problem: Problem, observed: Texts, truth: str | None, **pairs: Pairs) -> "Decider":
     from bayesdec_cli.analysis.decisions import Decider
     from bayesdec_cli.model.rows import RowOptions
 
-    texts = {option: {str(k): str(v) for k, v in given.items()} for option, given in pairs.items()}
+    texts = {}
+    for option, given in pairs.items():
+        if not isinstance(given, Mapping | None):
+            raise BayesdecError(f"{option} must be a mapping by name, such as {{'fraud': ...}}")
+        texts[option] = {str(name): str(value) for name, value in (given or {}).items()}
     return Decider(problem, RowOptions(observed=_texts(observed), truth=truth, **texts))
 
 

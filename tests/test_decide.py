@@ -157,6 +157,11 @@ def test_kept_errors_line_up(shell):
     assert [json.loads(line)["action"] for line in lines] == ["review", None, None]
 
 
+def test_what_is_left_out_is_owned_up_to(shell):
+    done = shell.run(f"{SCORED} --on-error keep", "id,score\n\n1,0.5\n,\n2,NA\n,\n\n")
+    assert done.stderr == "note: 1 row passed with an error\nnote: 1 blank row left out\n"
+
+
 def test_the_summary_by_hand(shell):
     text = "score,y,sum\n0.01,1,50\n0.9,0,10\n0.6,1.0,900\nNA,1,1\n"
     labels = "--truth y --label 1=fraud --label 0=honest"
@@ -173,6 +178,8 @@ def test_the_summary_by_hand(shell):
     ("arguments", "text", "words"),
     [
         (SCORED, 'id,score\n"a\nb",0.5\n\n2,1.7\n', "<stdin>:5: column score has '1.7'"),
+        (SCORED, 'id\tscore\tt\n1\t0.1\t"open\n2\t0.9\t"a" b\n3\t0\tc\n', "<stdin>:2: a quote"),
+        (f"{SCORED} --set prior.fraud=0.5", "score\n", "--trained-prior"),
         (SCORED, "id,scor\n1,0.5\n", "did you mean scor"),
         (SCORED, "score,score\n1,0.5\n", "more than one column"),
         (SCORED, '{"score": 0.5}\n' * 1001 + '{"score": 0.5, "action": 1}', "--prefix"),

@@ -136,3 +136,23 @@ def test_bad_draws(shell, problem, words):
     shell.write("c.csv", "x,y\n1,2\n#DIV/0!,3\n")
     shell.write("b.csv", "x,z\n1,2\n")
     assert words in shell.error("solve -", problem)
+
+
+def test_blank_rows_cannot_shift_a_join(shell):
+    shell.write("a.csv", "x\n1\n\n3\n4\n")
+    shell.write("b.csv", "x\n1\n2\n\n4\n\n")
+    assert "cannot be paired" in shell.error("solve -", "{draws: {a: a.csv, b: b.csv}, loss: L2}")
+
+
+def test_rs_log_weights_are_used(shell):
+    shell.write("d.csv", f"x,.log_weight\n0,-900\n8,{np.log(3) - 900}\n")
+    assert shell.json("solve -", "{draws: d.csv, loss: L2}")["estimates"] == {
+        "x": approx({"estimate": 6, "expected_loss": 12})
+    }
+
+
+def test_a_data_frame_serves_as_draws():
+    frame = pl.DataFrame({"chain": [0, 1], "x": [0.3, 0.3], "model": ["u", "v"]})
+    assert solved({"draws": frame, "loss": "L1"})["estimates"] == {
+        "x": {"estimate": 0.3, "expected_loss": 0}
+    }

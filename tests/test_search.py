@@ -164,3 +164,22 @@ def test_a_proposed_point_is_scored():
 def test_bad_searches(change, words):
     with pytest.raises(bayesdec.BayesdecError, match=words):
         solved({"map": MAP, "location": NORMAL | {"samples": 100}, "loss": "L2"} | change)
+
+
+def test_distances_from_a_whole_distribution_are_exact():
+    location = {"normal": {"mean": [0.5, 0.5], "sd": 2}, "samples": 100}
+    answer = solved({"map": MAP, "location": location, "loss": "squared"})
+    assert (answer["point"], answer["tie_count"], answer["expected_loss"]) == (
+        {"x": 0, "y": 0},
+        4,
+        8.5,
+    )
+    answer = solved({"map": MAP, "location": location, "loss": "absolute"})
+    assert answer["expected_loss"] == approx(2 * stats.foldnorm.mean(0.25, scale=2))
+
+
+def test_a_rasters_labels_must_not_contradict_it(shell):
+    shell.write("g.csv", ",0,1,2\n1,1,1,1\n0,9,1,1\n")
+    problem = str({"map": MAP, "location": {"grid": "g.csv", "first_row": "top"}, "loss": "L0"})
+    assert shell.json("solve -", problem)["point"] == {"x": 0, "y": 0}
+    assert "change 'first_row'" in shell.error("solve - --set location.first_row=bottom", problem)

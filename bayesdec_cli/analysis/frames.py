@@ -29,6 +29,8 @@ def decide_blocks(decider: Decider, rows: Any) -> Iterator[Decided]:
 
 def decide_rows(decider: Decider, rows: Any, *, posterior: bool, prefix: str) -> Any:
     problem = decider.problem
+    if isinstance(rows, pl.LazyFrame) or hasattr(rows, "column_names"):  # the latter is Arrow's
+        rows = rows.collect() if isinstance(rows, pl.LazyFrame) else pl.DataFrame(rows)
     parts = [Decisions.none(len(problem.states))[:3]]
     for decided in decide_blocks(decider, rows):
         decided.require_no_faults()

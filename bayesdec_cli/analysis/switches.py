@@ -9,6 +9,7 @@ import numpy as np
 from bayesdec_cli.analysis.variation import Variation
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.states import StatesProblem
+from bayesdec_cli.progress import listener
 from bayesdec_cli.solver.actions import ActionsSolution
 from bayesdec_cli.solver.plan import PlanSolution, follow
 from bayesdec_cli.solver.result import Result
@@ -124,29 +125,31 @@ def _plan_corners(variation: Variation, start: float, end: float) -> Iterator[fl
         confusion, spend, _ = follow(problem, plan.solution.plan)
         return float(((confusion * problem.loss).sum(axis=0) + spend) @ problem.prior)
 
-    left, pending = probe(start), [probe(end)]
+    left, pending, was_settled = probe(start), [probe(end)], False
     while pending:
-        right = pending[-1]
+        right, corner, settled = pending[-1], None, False
         least_left, least_right = left.solution.bayes_risk, right.solution.bayes_risk
         behind, ahead = risk(right, left) - least_left, risk(left, right) - least_right
         noises = [
-            _NOISE * (abs(each.solution.risk_by_state) @ each.solution.problem.prior)
-            for each in (left, right)
+            _NOISE * (abs(p.solution.risk_by_state) @ p.solution.problem.prior)
+            for p in (left, right)
         ]
         if behind > noises[0] and ahead > noises[1]:
             share = behind / (behind + ahead)
             x = float(left.x + (right.x - left.x) * share)
             ceiling = least_left + share * (least_right + ahead - least_left)
-            if x not in (left.x, right.x) and not _settled(left, right, share, ceiling):
-                middle = probe(x)
-                if middle.solution.bayes_risk < min(risk(left, middle), risk(right, middle)) - min(
-                    noises
-                ):
+            settled = _settled(left, right, share, ceiling)
+            if x not in (left.x, right.x) and not settled:
+                middle, corner = probe(x), x
+                if middle.solution.bayes_risk < risk(left, middle) - min(noises):
                     pending.append(middle)
                     continue
-                yield x
-        left = pending.pop()
-        yield left.x
+        if not (settled and was_settled):
+            yield left.x
+        if corner is not None:
+            yield corner
+        left, was_settled = pending.pop(), settled
+        listener.get()("Finding switches", abs(left.x - start), abs(end - start))
 
 
 def _settled(left: _Probe, right: _Probe, share: float, ceiling: float) -> bool:

@@ -11,6 +11,7 @@ from bayesdec_cli.commands import options
 from bayesdec_cli.commands.files import replacing
 from bayesdec_cli.commands.output import show_notes
 from bayesdec_cli.commands.progress import progress_bar
+from bayesdec_cli.names import counted
 from bayesdec_cli.progress import listener
 
 T = TypeVar("T")
@@ -104,7 +105,16 @@ def decide(
     if rows == "-" and (file == "-" or sys.stdin.isatty()):
         raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
     decider = Decider(options.load(file, settings), RowOptions(**columns))
+    decider.columns.refuse_idle(settings)
+    for source_name in (decider.problem.file, *[rows] * summary):
+        if (
+            os.path.isfile(source_name)
+            and os.path.isfile(output)
+            and os.path.samefile(source_name, output)
+        ):
+            raise click.UsageError(f"--output would put something else in place of {source_name}")
     show_notes(decider.problem.notes)
+    notes: list[str] = []
     # Rows that scroll by on a terminal are their own progress bar.
     quiet = output == "-" and not summary and sys.stdout.isatty()
     with _opened(rows) as source, nullcontext() if quiet else progress_bar():
@@ -121,7 +131,13 @@ def decide(
                 added = AddedColumns(
                     decider.problem, prefix=prefix, posterior=posterior, errors=on_error == "keep"
                 )
-                writer_for(table, form, added, out).write(blocks)
+                writer = writer_for(table, form, added, out)
+                writer.write(blocks)
+                notes += [f"{counted(writer.errors, 'row')} passed with an error"] * bool(
+                    writer.errors
+                )
+    notes += [f"{counted(table.blanks.count, 'blank row')} left out"] * bool(table.blanks.count)
+    show_notes(notes)
 
 
 def _summary_form(form: str | None) -> str | None:
@@ -133,7 +149,10 @@ def _summary_form(form: str | None) -> str | None:
 def _row_form(form: str | None, output: str) -> str | None:
     if form in ("table", "markdown"):
         raise click.UsageError(f"--format {form} is for --summary; rows are csv, jsonl or parquet")
-    return _SUFFIXES.get(form or Path(output).suffix[1:].lower())
+    suffix = Path(output).suffix[1:].lower()
+    if suffix in ("gz", "bz2", "xz", "zst", "zip", "xlsx", "xls", "ods"):
+        raise click.UsageError(f"rows cannot be written as .{suffix}; use csv, jsonl or parquet")
+    return _SUFFIXES.get(form or suffix)
 
 
 def _opened(rows: str) -> AbstractContextManager[BinaryIO]:

@@ -55,7 +55,7 @@ class Linear(PointLoss):
 
     def expected(self, belief: Belief, guess: float) -> float:
         overshoot = belief.overshoot(guess)
-        return self.over * overshoot + self.under * (overshoot - (guess - belief.mean))
+        return self.over * overshoot + self.under * max(overshoot - (guess - belief.mean), 0)
 
 
 @dataclass

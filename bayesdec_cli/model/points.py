@@ -36,7 +36,8 @@ class Points(Belief):
 
     @cached_property
     def mean(self) -> float:
-        return self._average(self.values)
+        # Clipped, so that a constant is its own mean, to the last digit.
+        return float(np.clip(self._average(self.values), self.values.min(), self.values.max()))
 
     @cached_property
     def variance(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdec_cli.model.areas import Area, Sweep
 from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.problem import Problem
 
 
@@ -20,6 +21,12 @@ class Axis(NamedTuple):
         """From the first point, not rounded."""
         return np.asarray((values - self.points[0]) / self.step)
 
+    def holds(self, values: Array | float) -> Array:
+        """Whether each value is on the map, or within a step of it."""
+        return np.asarray(
+            (self.points[0] - self.step <= values) & (values <= self.points[-1] + self.step)
+        )
+
     def nearest(self, values: Array) -> Array:
         return np.asarray(
             np.clip(np.rint(self.in_steps(values)), 0, len(self.points) - 1).astype(np.intp)
@@ -30,6 +37,7 @@ class Positions(NamedTuple):
     """Weighted points. Without `weights`, all count alike.
 
     A simulation is made of replicates, which begin at `starts`, and keeps its `log_density`.
+    Unless it is truncated or reweighted, it keeps the distributions of x and y as well.
     """
 
     source: Literal["draws", "simulation", "raster"]
@@ -38,6 +46,10 @@ class Positions(NamedTuple):
     weights: Array | None = None
     starts: Array | None = None
     log_density: Callable[[Array, Array], Array] | None = None
+    marginals: tuple[Distribution, Distribution] | None = None
+
+    def reweighted(self, weights: Array) -> "Positions":
+        return self._replace(weights=weights / weights.max(), marginals=None)
 
     @property
     def masses(self) -> Array:
@@ -104,4 +116,4 @@ class SearchProblem(Problem):
                 "or widen the 'location'",
                 "searched",
             )
-        return self.location._replace(weights=weights / weights.max())
+        return self.location.reweighted(weights)

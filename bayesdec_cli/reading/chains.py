@@ -10,17 +10,16 @@ from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.names import listing
-from bayesdec_cli.reading.cmdstan import rows_before_draws
+from bayesdec_cli.reading.cmdstan import is_bookkeeping, rows_before_draws
 from bayesdec_cli.reading.tables import Block, open_table
 from bayesdec_cli.reading.tables.ahead import ahead
-
-# What pandas, ArviZ, R's posterior package and Stan add beside the draws.
-_BOOKKEEPING = r"(?i)|.*__|\.?(chain|draw|iteration)|index|level_\d+|unnamed: ?\d+|\.\.\.\d+"
+from bayesdec_cli.reading.tables.base import Blanks
 
 
 class Chains:
     def __init__(self, paths: Sequence[Path], wanted: Sequence[str] = ()) -> None:
         self.paths, self.wanted = paths, wanted
+        self.blanks: dict[Path, Blanks] = {}
         self._read: dict[str, Array] = {}
         for path in paths:
             with open_table(path, wanted, comments=True, size=1 << 16) as table:
@@ -28,7 +27,9 @@ class Chains:
                 if path is paths[0]:
                     self.columns, block = names, next(table.blocks(), None)
                     self.labels = _labels(block) if block else set()
-                elif odd := [n for n in sorted({*names} ^ {*self.columns}) if not _is_record(n)]:
+                elif odd := [
+                    n for n in sorted({*names} ^ {*self.columns}) if not is_bookkeeping(n)
+                ]:
                     raise table.error(
                         f"chains must have the same columns, but only one of this file and "
                         f"{paths[0]} has {listing(odd)}"
@@ -39,7 +40,9 @@ class Chains:
         self.chain = next(chains, None) if len(paths) == 1 else None
 
     def variables(self) -> list[str]:
-        return [name for name in self.columns if not _is_record(name) and name not in self.labels]
+        return [
+            name for name in self.columns if not is_bookkeeping(name) and name not in self.labels
+        ]
 
     def fetch(self, names: Sequence[str], weights: str | None = None) -> list[Array]:
         """Columns of finite numbers. Those of `weights`, if it is among them, are not negative."""
@@ -73,12 +76,9 @@ class Chains:
                 if seen > 0:
                     _check(block, columns, values, first, least)
                     yield values
+            self.blanks[path] = table.blanks
             if seen <= 0:
                 raise BayesdecError("this file has no draws", Location(table.name))
-
-
-def _is_record(name: str) -> bool:
-    return bool(re.fullmatch(_BOOKKEEPING, name))
 
 
 def _labels(block: Block) -> set[str]:

@@ -1,12 +1,22 @@
-"""Which rows of a CmdStan output file are not draws, going by the settings in its comments."""
+"""What is not a draw: a sampler's own columns, and some of the rows that CmdStan writes."""
 
 import math
 import re
+from typing import TYPE_CHECKING
 
-from bayesdec_cli.reading.tables import DataTable
+if TYPE_CHECKING:
+    from bayesdec_cli.reading.tables import DataTable
+
+# What pandas, ArviZ, R's posterior package and Stan add beside the draws.
+_BOOKKEEPING = r"(?i)|.*__|\.?(chain|draw|iteration)|index|level_\d+|unnamed: ?\d+|\.\.\.\d+"
 
 
-def rows_before_draws(table: DataTable) -> int:
+def is_bookkeeping(column: str) -> bool:
+    return bool(re.fullmatch(_BOOKKEEPING, column))
+
+
+def rows_before_draws(table: "DataTable") -> int:
+    """By the settings in the file's comments."""
     found = (re.match(r"#\s*(\w+)\s*=\s*(\w+)", line) for line in table.preamble)
     settings = {setting[1]: setting[2] for setting in found if setting}
     if settings.get("method") == "optimize":

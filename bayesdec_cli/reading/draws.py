@@ -11,12 +11,16 @@ import numpy as np
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.quantities import Draws
 from bayesdec_cli.names import Names, listing
+from bayesdec_cli.reading.cmdstan import is_bookkeeping
 from bayesdec_cli.reading.matrix_files import resolve
 from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.reading.scope import Scope
 
 if TYPE_CHECKING:
     from bayesdec_cli.reading.chains import Chains
+
+
+_LOG_WEIGHTS = ".log_weight"  # where R's posterior package keeps weights
 
 
 class Column:
@@ -55,7 +59,9 @@ class JoinedDraws:
             for prefix, source in self.sources.items()
             for column in source.columns
         }
-        self.weights = self.column(weights) if weights else None
+        self.weights = (
+            self.column(weights) if weights else _LOG_WEIGHTS * (_LOG_WEIGHTS in self.columns)
+        )
 
     def column(self, node: Node) -> str:
         names = Names("column", self.columns)
@@ -65,7 +71,7 @@ class JoinedDraws:
         names = (
             _joined(p, name) for p, source in self.sources.items() for name in source.variables()
         )
-        if found := [name for name in names if name != self.weights]:
+        if found := [name for name in names if name != self.weights and not is_bookkeeping(name)]:
             return found
         raise self.node.error("no column here holds draws")
 
@@ -77,21 +83,34 @@ class JoinedDraws:
             columns = [name for owner, name in needed if owner == prefix] or source.variables()[:1]
             columns += filter(None, [source.chain])
             weights = next(
-                (name for name in columns if _joined(prefix, name) == self.weights), None
+                (name for name in columns if _joined(prefix, name) == self.weights != _LOG_WEIGHTS),
+                None,
             )
             for name, values in zip(columns, source.fetch(columns, weights), strict=True):
                 found[_joined(prefix, name)], lengths[prefix] = values, len(values)
         if len(set(lengths.values())) > 1:
             sizes = listing(f"{prefix} has {length:,}" for prefix, length in lengths.items())
             raise self.node.error(f"joined draws must have the same length, but {sizes} rows")
+        files = [source for source in self.sources.values() if not isinstance(source, Column)]
+        gaps = {
+            tuple((b.count, b.fingerprint) for b in each.blanks.values() if b.count)
+            for each in files
+        }
+        if len(gaps - {()}) > 1:
+            raise self.node.error(
+                "these files have blank rows in different places, so their rows cannot be paired; "
+                "fill or remove them"
+            )
         if not found:
             raise self.node.error("no column here holds draws")
         if (order := self._by_chain()) is not None:
             found = {name: values[order] for name, values in found.items()}
-        if not (self.weights and self.weights_node):
+        if not self.weights:
             return Draws(found, None)
+        if self.weights == _LOG_WEIGHTS:
+            return Draws(found, np.exp(found[self.weights] - found[self.weights].max()))
         if found[self.weights].min() < 0 or not found[self.weights].any():
-            raise self.weights_node.error("weights cannot be negative, or all 0")
+            raise (self.weights_node or self.node).error("weights cannot be negative, or all 0")
         return Draws(found, found[self.weights] / found[self.weights].max())
 
     def blocks(self, names: Sequence[str]) -> Iterator[Draws]:

@@ -7,7 +7,9 @@ import numpy as np
 from bayesdec_cli import limits
 from bayesdec_cli.model import quasirandom
 from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.families import Normal
 from bayesdec_cli.model.gaussians import Blend, Gaussians
+from bayesdec_cli.model.mixture import Mixture
 from bayesdec_cli.model.search import Axis, Positions
 from bayesdec_cli.reading.distributions import read_distribution
 from bayesdec_cli.reading.draws import JoinedDraws
@@ -58,6 +60,11 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
         found = found._replace(x=found.x[kept], y=found.y[kept], weights=masses)
     if not found.masses.any():
         raise fields["within"].error("no draws fall inside 'within'; widen it, or move the belief")
+    on_map = x.holds(found.x) & y.holds(found.y)
+    if (share := np.average(on_map, weights=found.weights)) < 0.5:
+        scope.note(
+            node, f"{1 - share:.0%} of this belief lies off the map; check the units and axes"
+        )
     return found
 
 
@@ -110,7 +117,14 @@ def _simulate(blend: Blend, within: _Within, samples: int, seed: int) -> Positio
         return np.where(within(x, y), found, -np.inf)
 
     weights /= len(seeds)
-    return Positions("simulation", x, y, weights, np.unique(starts[starts < len(x)]), log_density)
+    across, down = (
+        Mixture([(w, Normal(float(n.mean[i]), math.sqrt(n.covariance[i, i]))) for w, n in blend])
+        for i in (0, 1)
+    )
+    marginals = None if np.isfinite([within.x, within.y]).any() else (across, down)
+    return Positions(
+        "simulation", x, y, weights, np.unique(starts[starts < len(x)]), log_density, marginals
+    )
 
 
 def _replicate(blend: Blend, size: float, seed: int, within: _Within) -> Array:

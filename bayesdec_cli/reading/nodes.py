@@ -197,6 +197,11 @@ def from_python(value: Any, name: str) -> Node:
         where = Location(source.name)
         limits.refuse_above(limits.NESTING, depth, "this is nested {} deep", where)
         limits.refuse_above(limits.VALUES, count, "this holds {} values or more", where)
+        if hasattr(value, "columns") and source.name.endswith("[draws]"):  # a data frame
+            columns = {name: np.asarray(value[name]) for name in value.columns}
+            value = {name: each for name, each in columns.items() if each.dtype.kind in "biuf"}
+        elif hasattr(value, "to_numpy") and "[draws]" in source.name:
+            value = value.to_numpy()
         if isinstance(value, np.ndarray):
             if value.dtype.kind in "biuf" and value.ndim in (1, 2):
                 return Matrix(np.array(value, dtype=float), place)

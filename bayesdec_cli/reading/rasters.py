@@ -1,6 +1,7 @@
 """Values over a map's grid: its axes, rasters, and patches of terrain."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -102,6 +103,8 @@ def read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: A
             f"this raster has shape {height} by {width}, but the map needs {len(y.points)} rows, "
             f"one for each y, by {len(x.points)} columns{hint}"
         )
+    _check_labels(grid.row_names, y.points[::-1] if top else y.points, "change 'first_row'")
+    _check_labels(grid.column_names, x.points, "put the lowest x first")
     values = matrix_cells(grid, scope, [*range(height)], [*range(width)], probability=False)[0]
     if values.min() < 0 or values.max() > limits.MAGNITUDE:
         row, column = np.argwhere((values < 0) | (values > limits.MAGNITUDE))[0]
@@ -111,6 +114,17 @@ def read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: A
             grid.location._replace(line=None if grid.lines is None else int(grid.lines[row])),
         )
     return values[::-1] if top else values
+
+
+def _check_labels(labels: list[Scalar] | None, points: Array, mend: str) -> None:
+    """Labels that are the map's coordinates backwards would give a mirror image."""
+    with suppress(ValueError):
+        values = [float(label.text.replace(",", ".")) for label in labels or ()]
+        if labels and len(values) > 1 and np.allclose(values, points[::-1], rtol=1e-12, atol=0):
+            raise labels[0].error(
+                f"these labels start at {values[0]:g}, but the raster is read as starting at "
+                f"{points[0]:g}; {mend}, or remove the labels"
+            )
 
 
 def read_terrain(node: Node | None, scope: Scope, x: Axis, y: Axis) -> Array:

@@ -61,6 +61,21 @@ class RowColumns:
             )
         return {name: table.column(name) for name in self.wanted}
 
+    def refuse_idle(self, settings: Iterable[str]) -> None:
+        """A setting that the rows override is surely a slip."""
+        for path in settings:
+            if path.removeprefix("parameters.") in self.parameters:
+                raise BayesdecError(f"--set and --parameter both give {path}; keep one")
+            if (
+                fold(path).partition(".")[0] == "prior"
+                and self.probability
+                and self.correction is None
+            ):
+                raise BayesdecError(
+                    "the rows hold the belief, so setting the prior changes nothing; to correct "
+                    "them to it, say what they assume with --trained-prior"
+                )
+
     def _observations(self) -> list[Observation]:
         problem, likelihood = self.problem, self.problem.likelihood
         found, runs = [], [0] * len(problem.tests)

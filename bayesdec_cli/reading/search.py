@@ -36,6 +36,11 @@ def read_search_problem(
         with faults.step():
             scope.section = "terrain"
             terrain = read_terrain(fields.get("terrain"), scope, x, y)
+    for search in searched:
+        if not (x.holds(search.x) and y.holds(search.y)):
+            scope.note(
+                fields["searched"], f"the search at ({search.x:g}, {search.y:g}) is off the map"
+            )
     if budget is None:  # Then a parameter that only the terrain uses is as good as unused.
         scope.uses.pop("terrain", None)
     return SearchProblem(

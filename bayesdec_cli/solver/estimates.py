@@ -23,6 +23,15 @@ class Estimates(Result):
     def __init__(self, problem: QuantityProblem, loss: PointLoss) -> None:
         self.problem, self.loss = problem, loss
         self.beliefs = beliefs_of(problem, loss.bandwidth if isinstance(loss, ZeroOne) else None)
+        for name, belief in (
+            self.beliefs.items() if problem.draws and isinstance(loss, ZeroOne) else ()
+        ):
+            assert isinstance(belief, Points)
+            if belief.bandwidth > 0.2 and not (belief.values % 1).any():
+                problem.notes.append(
+                    f"the draws of {name} are whole numbers; for the commonest, use the loss "
+                    f"{{miss: {{radius: 0.1}}}}"
+                )
         guesses = {name: loss.estimate(belief) for name, belief in self.beliefs.items()}
         self.estimates = {
             name: Estimate(x, self.expected_loss(name, x)) for name, x in guesses.items()

@@ -1,6 +1,7 @@
 """The best point of a map to search."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.belief import Belief
+from bayesdec_cli.model.point_losses import Linear, Squared
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.search import Axis, Positions, SearchProblem
@@ -57,6 +59,12 @@ class SearchSolution(Result):
         self.by_density = self.loss.name == "zero-one" and bool(
             self.bandwidth or self.belief.source != "raster"
         )
+        # A distance is a sum over the axes, which a whole distribution has in closed form.
+        self._by_axis = (
+            {"squared": Squared(), "absolute": Linear()}.get(self.loss.name)
+            if self.belief.marginals
+            else None
+        )
         self.surface = self._surface()
         self._ranked = np.where(self.allowed, np.minimum(self.surface, 1e300), np.inf).ravel()
         floor = 0 if self.loss.name in ("absolute", "squared") else 1
@@ -72,6 +80,8 @@ class SearchSolution(Result):
             return 1 - sweep.detection * coverage(
                 sweep.area.padded(problem.magnitude), belief, x, y
             )
+        if self._by_axis:
+            return np.asarray(self._along(0, x.points) + self._along(1, y.points)[:, None])
         shares = belief.masses / belief.masses.sum()
         if name != "zero-one":
             along = distances.mean_squared if name == "squared" else distances.mean_absolute
@@ -89,6 +99,19 @@ class SearchSolution(Result):
                 )
             return np.asarray(-logs.reshape(self.allowed.shape))
         return 1 - cell_probabilities(belief, x, y)
+
+    def _along(self, axis: int, points: Iterable[float]) -> Array:
+        assert self._by_axis
+        assert self.belief.marginals
+        return np.array([self._by_axis.expected(self.belief.marginals[axis], x) for x in points])
+
+    @property
+    def is_sampled(self) -> bool:
+        return (
+            self.belief.source != "raster"
+            and not self._by_axis
+            and not (self.by_density and not self.bandwidth)
+        )
 
     def _point(self, index: int) -> tuple[float, float]:
         row, column = divmod(index, len(self.problem.x.points))
@@ -113,8 +136,8 @@ class SearchSolution(Result):
         return np.asarray(distance if self.loss.name == "absolute" else 1.0 * (distance > 0))
 
     def _error_of_mean(self, values: Array) -> float:
-        """Draws are taken to be independent, and a raster is no sample at all."""
-        if self.belief.source == "raster":
+        """Draws are taken to be independent."""
+        if not self.is_sampled:
             return 0.0
         weights = self.belief.masses
         residuals = weights * (values - np.average(values, weights=weights))
@@ -140,7 +163,9 @@ class SearchSolution(Result):
         least, found = self.losses_at(*self.point), []
         for index in close[np.argsort(others[close], kind="stable")[:_RUNNERS_UP]].tolist():
             gaps = self.losses_at(*self._point(index)) - least
-            doubtful = np.average(gaps, weights=self.belief.weights) < 2 * self._error_of_mean(gaps)
+            # An error judged from a few replicates is itself uncertain, so it is given more room.
+            room = self._error_of_mean(gaps) * (2 if self.belief.starts is None else 3.5)
+            doubtful = self.is_sampled and np.average(gaps, weights=self.belief.weights) < room
             found.append((self._candidate(index), bool(doubtful)))
         return found
 
@@ -155,7 +180,10 @@ class SearchSolution(Result):
             )
         allowed = bool(self.allowed[problem.y.nearest(np.array(y)), problem.x.nearest(np.array(x))])
         risk = float(np.average(self.losses_at(x, y), weights=self.belief.weights))
-        return risk, allowed if problem.budget else None
+        if self._by_axis:
+            risk = float((self._along(0, [x]) + self._along(1, [y]))[0])
+        on_map = problem.x.holds(x) and problem.y.holds(y)
+        return risk, allowed if problem.budget and on_map else None
 
     def entry(self, candidate: Candidate) -> Json:
         x, y = (
@@ -188,6 +216,8 @@ def cell_probabilities(belief: Positions, x: Axis, y: Axis) -> Array:
 def marginals(problem: Problem) -> tuple[dict[str, Belief], int | None]:
     """The belief about each coordinate, and the number of draws if it is made of draws."""
     assert isinstance(problem, SearchProblem)
+    if exact := problem.belief.marginals:
+        return dict(zip("xy", exact, strict=True)), None
     source, x, y, weights, *_ = problem.belief
     bandwidth = problem.loss.bandwidth if problem.loss else None
     found: dict[str, Belief] = {

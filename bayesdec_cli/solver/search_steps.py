@@ -41,7 +41,7 @@ class SearchSteps(SearchSolution):
             failed = FailedSearch(*best.point, problem.loss.sweep)
             weights = belief.masses * problem.unfound([failed], belief.x, belief.y)
             if weights.any():
-                belief = belief._replace(weights=weights / weights.max())
+                belief = belief.reweighted(weights)
                 best = SearchSolution(replace(problem, location=belief, searched=())).best
             if not weights.any() or best.expected_loss == 1:
                 problem.notes.append(f"after search {number}, no other could find anything more")

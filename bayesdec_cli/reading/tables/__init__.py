@@ -57,6 +57,10 @@ def read_table(
     if head.startswith(b"PAR1"):
         source = Path(name) if stream.seekable() and Path(name).is_file() else None
         return FrameTable.from_parquet(source or b"".join([head, *chunks]), name)
+    if head.startswith((b"\x1f\x8b", b"PK\3\4")):
+        raise BayesdecError(
+            "this file is compressed, or a workbook; unpack it, or save it as CSV", Location(name)
+        )
     text = utf8(chain([head], chunks), name)
     head = b""
     while not head.strip():

@@ -12,6 +12,23 @@ from bayesdec_cli.names import Names, fold
 from bayesdec_cli.reading.tables.numerals import Numerals
 
 
+class Blanks:
+    """The blank rows between rows of data, which may be spacers or may be lost values."""
+
+    def __init__(self) -> None:
+        self.count = self.fingerprint = 0
+        self._rows = self._trailing = 0
+
+    def add(self, rows_before: Array, height: int) -> None:
+        """For a block: how many of its rows come before each of its blank ones."""
+        inside = rows_before[(rows_before < height) & (rows_before + self._rows > 0)]
+        if height:
+            self.count += len(inside) + self._trailing
+            self.fingerprint += int((inside + self._rows).sum()) + self._trailing * self._rows
+            self._rows, self._trailing = self._rows + height, 0
+        self._trailing += int((rows_before == height).sum()) * bool(self._rows)
+
+
 class DataTable(ABC):
     """Named columns, whose rows can be read once, in blocks."""
 
@@ -24,6 +41,10 @@ class DataTable(ABC):
 
     @abstractmethod
     def blocks(self) -> Iterator["Block"]: ...
+
+    @cached_property
+    def blanks(self) -> Blanks:
+        return Blanks()
 
     @cached_property
     def names(self) -> Names:

@@ -112,6 +112,7 @@ class DelimitedBlock(Block):
         text = np.frombuffer(data, dtype=np.uint8)
         starts, ends, widths = records[:3]
         filled = ends - starts - widths - (text[ends - 2] == ord("\r")) > 0
+        blank = np.flatnonzero(~filled & (text[starts] != ord("#")))
         if table.comments:
             # A row may start with #N/A or #12, so the mark alone does not make a comment.
             spaced = text[np.minimum(starts + 1, len(text) - 1)] <= ord("#")
@@ -120,11 +121,18 @@ class DelimitedBlock(Block):
         filled[ragged] = [bool(data[starts[row] : ends[row]].strip()) for row in ragged]
         self._kept = np.flatnonzero(filled)
         self.height = len(self._kept)
+        table.blanks.add(np.searchsorted(self._kept, blank), self.height)
         self.widths = widths[self._kept]
         self.faults = {
             row: self._ragged(self.widths[row])
             for row in np.flatnonzero(self.widths != len(table.columns)).tolist()
         }
+        for row in np.searchsorted(starts[self._kept], records.torn, side="right").tolist():
+            if row:
+                self.faults[row - 1] = (
+                    "a quote opens in this row and runs into the middle of a later one; close it, "
+                    "or double it inside quotes"
+                )
 
     def _ragged(self, width: int) -> str:
         expected = len(self.table.columns)
@@ -195,7 +203,7 @@ class DelimitedBlock(Block):
     @cached_property
     def raw(self) -> pl.Series:
         """Each row just as it was typed, less its line ending."""
-        _, ends, _, newlines, _ = self._records
+        ends, newlines = self._records.ends, self._records.newlines
         if np.searchsorted(newlines, len(self._data)) == len(ends):
             return pl.read_lines(self._rows(ends[:0])).to_series()
         quoted = np.setdiff1d(newlines, ends - 1, assume_unique=True)

@@ -39,7 +39,7 @@ def find_dialect(text: str, wanted: Sequence[str], *, comments: bool) -> Dialect
         rows = list(islice(_rows(text, delimiter, comments), _SAMPLE_ROWS))
         if not rows:
             continue
-        matches = [len(names & {fold(cell) for cell in row.cells}) for row in rows]
+        matches = [len(names & set(map(fold, row.cells))) if names else 0 for row in rows]
         wide = _below_title(rows)
         header = max(zip(matches, rows, strict=True), key=lambda p: (p[0], p[1] in wide))[1]
         below = rows[rows.index(header) :]

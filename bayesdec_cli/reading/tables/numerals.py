@@ -79,4 +79,6 @@ class Numerals:
                 f"{shown}, where a comma, point or space could mark thousands; "
                 "save the numbers without thousands separators"
             )
+        if len(parts := cell.split()) > 1 and all(map(is_numeral, parts)):
+            return f"{shown}; put commas or tabs between the cells, not spaces"
         return f"{shown}, which is not a finite number"

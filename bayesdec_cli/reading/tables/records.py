@@ -21,12 +21,13 @@ class Records(NamedTuple):
     widths: Array
     newlines: Array  # every line ending, those inside quotes too
     stray_quotes: Array  # as in 5" disk: they are text, and quote nothing
+    torn: Array  # quotes that span lines and then close in mid-cell, so have swallowed rows
 
 
 def scan(data: bytes, delimiter: str) -> Records:
     text = np.frombuffer(data, dtype=np.uint8)
     newlines = ends = np.flatnonzero(text == NEWLINE)
-    delimiters, stray = _bits(text == ord(delimiter)), ends[:0]
+    delimiters, stray, torn = _bits(text == ord(delimiter)), ends[:0], ends[:0]
     if b'"' in data:
         is_quote = text == QUOTE
         stray = _stray_quotes(text, np.flatnonzero(is_quote), ord(delimiter))
@@ -34,9 +35,13 @@ def scan(data: bytes, delimiter: str) -> Records:
         quotes = _bits(is_quote)
         delimiters &= ~_inside(quotes)
         ends = newlines[_count_before(quotes, newlines) & 1 == 0]
+        if len(ends) and ends[-1] > newlines[len(ends) - 1]:
+            opens, closes = (marks := np.flatnonzero(is_quote[: ends[-1]]))[::2], marks[1::2]
+            spanning = np.searchsorted(newlines, opens) < np.searchsorted(newlines, closes)
+            torn = closes[spanning & ~np.isin(text[closes + 1], list(f'{delimiter}"\r\n'.encode()))]
     starts = np.concatenate([[0], ends + 1])
     widths = np.diff(_count_before(delimiters, ends), prepend=0) + 1
-    return Records(starts[:-1], starts[1:], widths, newlines, stray)
+    return Records(starts[:-1], starts[1:], widths, newlines, stray, torn)
 
 
 def _bits(flags: Array) -> Array:

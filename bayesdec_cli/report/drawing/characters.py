@@ -1,7 +1,7 @@
 """Panels drawn in a terminal. Each series has a character of its own, so colour is a bonus."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle, pairwise
+from itertools import cycle
 from string import ascii_uppercase
 
 import numpy as np
@@ -173,6 +173,19 @@ def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
     yield Text(f"{printable(tornado.label)}; │ marks where it is now")
 
 
+def _shading(panel: Map) -> tuple[Array, dict[int, str]]:
+    """The shade of each value, and what each shade that is used stands for."""
+    steps = np.linspace(0, 1, len(_SHADES) + 1) ** (1 / panel.gamma)
+    levels = np.digitize(
+        panel.values, (panel.values.min() + np.ptp(panel.values) * steps)[1:-1], right=True
+    )
+    ranges = {}
+    for level in np.unique(levels).tolist():
+        held = panel.values[levels == level]
+        ranges[level] = " to ".join(dict.fromkeys(number(x, 2) for x in (held.min(), held.max())))
+    return levels, ranges
+
+
 def _map(panel: Map, width: int) -> Iterator[Text]:
     x, y = (float(panel.x[0]), float(panel.x[-1])), (float(panel.y[0]), float(panel.y[-1]))
     # A character is about twice as tall as it is wide.
@@ -186,15 +199,9 @@ def _map(panel: Map, width: int) -> Iterator[Text]:
         pens, levels = [pen for pen, _ in zip(cycle(_FILLS), panel.categories)], panel.values
         legend = list(zip(pens, panel.categories, strict=True))
     else:
-        steps = np.linspace(0, 1, len(_SHADES) + 1) ** (1 / panel.gamma)
-        steps = panel.values.min() + np.ptp(panel.values) * steps
         pens = [(shade, "cyan") for shade in _SHADES[:: -1 if panel.dark_is_low else 1]]
-        levels = np.digitize(panel.values, steps[1:-1], right=True)
-        legend = [
-            (pen, f"{number(a, 3)} to {number(b, 3)}")
-            for pen, (a, b) in zip(pens, pairwise(steps), strict=True)
-            if pen[0] != " "
-        ][::2]
+        levels, ranges = _shading(panel)
+        legend = [(pens[i], "(blank) " * (pens[i][0] == " ") + text) for i, text in ranges.items()]
     if panel.barred and panel.barred[1].any():
         levels = np.where(panel.barred[1], len(pens), levels)
         pens.append(("/", "red"))

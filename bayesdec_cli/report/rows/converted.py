@@ -33,9 +33,11 @@ class Converted(RowWriter):
 
     def frame(self, decided: Decided) -> pl.DataFrame:
         own = decided.block.frame()
-        unwritable = [name for name, kind in own.schema.items() if kind in (pl.Binary, pl.Object)]
-        if unwritable:
-            raise self.table.error(f"column {unwritable[0]} holds bytes; keep to --format parquet")
+        for name, kind in own.schema.items():
+            if kind in (pl.Binary, pl.Object) or isinstance(kind, pl.BaseExtension):
+                raise self.table.error(
+                    f"column {name} has no form as text; keep to --format parquet"
+                )
         if self.delimiter:
             own = pl.DataFrame(list(map(_flat, own)))
         spell = spreadsheet_safe if self.delimiter else str

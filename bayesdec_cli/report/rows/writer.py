@@ -9,14 +9,20 @@ import polars as pl
 
 from bayesdec_cli.analysis.added import AddedColumns
 from bayesdec_cli.analysis.decisions import Decided
+from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.reading.tables import DataTable
 
 
 class RowWriter(ABC):
     def __init__(self, table: DataTable, added: AddedColumns, out: BinaryIO) -> None:
         if clash := added.clash(table.columns):
-            raise table.error(clash)
+            raise (
+                table.error(clash)
+                if table.format == "csv"
+                else BayesdecError(clash, Location(table.name))
+            )
         self.table, self.added, self.out = table, added, out
+        self.errors = 0
 
     @abstractmethod
     def frame(self, decided: Decided) -> pl.DataFrame:
@@ -29,6 +35,7 @@ class RowWriter(ABC):
         """Unless errors are kept, the rows before the first bad one, and then its error."""
         for decided in blocks:
             frame, faults = self.frame(decided), decided.decisions.faults
+            self.errors += len(faults)
             if self.added.errors or not faults:
                 yield frame
             else:

@@ -27,7 +27,7 @@ def report(solution: SearchSolution) -> Iterator[Block]:
     }
     if solution.problem.budget:
         columns["cost"] = [number(candidate.cost) for candidate in ranked]
-    if solution.belief.source != "raster":
+    if solution.is_sampled:
         columns["within sampling error"] = [
             "-",
             *("yes" if close else "no" for _, close in solution.runners_up),
@@ -72,8 +72,8 @@ def method(solution: SearchSolution) -> str:
         text += f", reweighted by {counted(len(solution.problem.searched), 'failed sweep')}"
     if solution.bandwidth:
         text += f", with a kernel of bandwidth {number(solution.bandwidth)}"
-    elif solution.by_density:
-        text = "From the distribution's own density"
+    elif belief.source == "simulation" and not solution.is_sampled:
+        text = "From the distribution itself, in closed form"
     if solution.standard_error:
         text += f"; the expected loss has a standard error of {number(solution.standard_error, 2)}"
     return f"{text}."
