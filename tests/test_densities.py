@@ -176,10 +176,21 @@ def test_the_textbook_parabola(shell):
         ({"normal": {"mean": [0, 0], "covariance": [[1, 2], [2, 1]]}}, (), "not positive definite"),
         ({"normal": {"mean": [0, 0], "covariance": [[1, 0.5], [0, 1]]}}, (), "symmetric"),
         ({"uniform": {"from": 2, "to": 1}}, (), "must be above 'from'"),
-        ({"exponential": {"rate": 2}}, "1,2", "dimension is 1"),
+        ({"exponential": {"rate": 2}}, "1,2", "should be one number"),
         ({"exponential": {"rate": 2}}, "-1", "impossible in every state"),
     ],
 )
 def test_bad_distributions(first, observed, words):
     with pytest.raises(bayesdec.BayesdecError, match=words):
         solved(two(first, {"exponential": {"rate": 1}}), observed=observed)
+
+
+def test_an_action_that_all_but_ties_changes_nothing():
+    heavy = [
+        {"weight": 1, "laplace": {"mean": 0, "scale": 1}},
+        {"weight": 3, "student-t": {"df": 5, "mean": 5, "scale": 1}},
+    ]
+    likelihood = {"u": {"exponential": {"rate": 1}}, "v": {"mixture": heavy}, "w": normal(-3, 0.5)}
+    problem = {"prior": [0.04, 0.8, 0.16], "likelihood": likelihood, "loss": [[4, 1, 2], [0, 3, 1]]}
+    dominated = problem | {"loss": [*problem["loss"], [4, 1, 4]]}
+    assert solved(dominated)["boundaries"] == approx(solved(problem)["boundaries"])

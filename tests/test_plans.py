@@ -125,3 +125,24 @@ def test_all_rules_and_minimax(rng):
 def test_bad_tests(shell, arguments, words):
     shell.example("sampling")
     assert words in shell.error(arguments)
+
+
+def test_the_textbook_minimax_rule_in_fractions():
+    problem = {
+        "prior": [0.2, 0.8],
+        "likelihood": [[0.3, 0.6], [0.7, 0.4]],
+        "loss": [[0, 12], [10, 1], [5, 6]],
+    }
+    # It mixes the rules with risks (3, 5.4) and (6.5, 3) so that the two risks are equal.
+    (score,) = bayesdec.risk(bayesdec.load(problem, exact=True), "minimax").to_dict()["policies"]
+    assert score["risk_by_state"] == {"s1": "261/59", "s2": "261/59"}
+
+
+def test_a_free_test_that_says_nothing_is_not_run():
+    tests = {
+        "coin": {"likelihood": {"heads": 0.5, "tails": 0.5}},
+        "look": {"cost": 0.1, "likelihood": [[1, 0], [0, 1]]},
+    }
+    assert solved({"prior": [0.5, 0.5], "tests": tests, "loss": "zero-one"})["next"] == {
+        "test": "look"
+    }

@@ -250,6 +250,15 @@ def test_a_bounded_loss_survives_heavy_tails():
         (about({"exponential": {"rate": 1}}, loss={"a": "1/x", "b": 0}), "does not exist"),
         (about({"exponential": {"rate": 1}}, loss={"a": "exp(x)", "b": 0}), "does not exist"),
         (about({"exponential": {"rate": 1}}, loss={"linex": {"a": -2}}), "does not exist"),
+        (
+            {
+                "unknowns": {
+                    name: {"prior": {"gamma": {"shape": 1.1, "rate": 1}}} for name in "xy"
+                },
+                "loss": {"a": "y/x", "b": 0},
+            },
+            "too rare to simulate",
+        ),
         (about(NORMAL, loss={"a": "1/x", "b": 0}), "divides by"),
         (about(NORMAL, loss={"a": "log(x)", "b": 0}), "where x is -"),
         (
@@ -272,3 +281,40 @@ def test_a_bounded_loss_survives_heavy_tails():
 def test_bad_quantities(problem, words):
     with pytest.raises(bayesdec.BayesdecError, match=words):
         solved(problem)
+
+
+@pytest.mark.parametrize(
+    ("prior", "formula", "mean"),
+    [
+        ({"gamma": {"shape": 1.1, "rate": 1}}, "1/x", 10),
+        ({"student-t": {"df": 2.2, "mean": 0, "scale": 1}}, "x^2", 11),
+        ({"beta": {"alpha": 0.5, "beta": 0.5}}, "log(1 - x)", -math.log(4)),
+        ({"lognormal": {"meanlog": 0, "sdlog": 2}}, "x^2", math.exp(8)),
+        (NORMAL, "1e7 * (1 < x < 1.000001)", 10 * stats.norm.pdf(0) / 2),
+        (NORMAL, "abs(x - 1) - 3", 2 * math.sqrt(2 / math.pi) - 3),
+    ],
+)
+def test_a_formula_of_one_unknown_is_integrated(prior, formula, mean):
+    assert solved(about(prior, loss={"a": formula, "b": 0}))["expected_loss"]["a"] == approx(
+        mean, rel=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("prior", "poles", "high"),
+    [
+        ({"beta": {"alpha": 0.5, "beta": 0.5}}, (-0.5, -0.5), 1),
+        ({"beta": {"alpha": 4, "beta": 0.05}}, (3, -0.95), 1),
+        ({"gamma": {"shape": 0.001, "rate": 1e-12}}, (-0.999, 0), 20),
+    ],
+)
+def test_a_prior_may_have_a_pole(prior, poles, high):
+    def moment(k):
+        return integrate.quad(
+            lambda x: x**k * stats.norm.pdf(0.6, x, 0.3), 0, high, weight="alg", wvar=poles
+        )[0]
+
+    found = summary(prior, {"normal": {"values": [0.6], "sd": 0.3}})
+    assert found["mean"] == approx(moment(1) / moment(0), rel=1e-6)
+    sharp = summary(prior, {"normal": {"values": [0.6], "sd": 0.01}})
+    assert sharp["mode"] == approx(0.6, abs=2e-3)

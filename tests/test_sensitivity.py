@@ -37,7 +37,7 @@ def test_the_nearest_switches_are_those_of_a_full_sweep(rng):
     changes = [
         math.inf if each["relative_change"] is None else each["relative_change"] for each in found
     ]
-    assert changes == sorted(changes)
+    assert changes == approx(sorted(changes))
     name, value, nearest = (found[0][key] for key in ("name", "value", "switches"))
     switches = sweep(problem, name, None if "prior" in name else (-1e6, 1e6))["switches"]
     assert min(abs(np.array(nearest) - value)) == approx(

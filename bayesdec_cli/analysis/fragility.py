@@ -46,7 +46,9 @@ def margin_of(variation: Variation, decision: Any) -> Margin:
         scan = np.array([*dict.fromkeys(scan.round())]) if variation.whole else scan
         changed = (each for each in stretches(variation, scan) if each.decision != decision)
         sides.append(next(changed, None) if end != value else None)
-    return Margin(variation.input, variation.scale, *sides)
+    # A probability near 1 is as far from certain as its complement is from impossible.
+    scale = (min(value, 1 - value) or 1) if variation.input.high == 1 else variation.scale
+    return Margin(variation.input, scale, *sides)
 
 
 class Fragility(Result):
@@ -58,7 +60,7 @@ class Fragility(Result):
         self.problem, self.decision = solution.problem, decision_of(solution)
         each = tracked(inputs, "Trying each input", len(inputs))
         margins = (margin_of(Variation(solution, varied), self.decision) for varied in each)
-        self.inputs = sorted(margins, key=lambda margin: margin.change)
+        self.inputs = sorted(margins, key=lambda margin: float(f"{margin.change:.9g}"))
 
     def fields(self, brief: bool) -> Json:
         return {"decision": self.decision, "inputs": list(map(self._entry, self.inputs))}

@@ -1,6 +1,7 @@
 """Rules judged without a prior: all the deterministic ones, and the minimax one."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -39,8 +40,6 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
     from scipy import optimize, sparse
 
     observations, likelihood = _table(problem, "minimax")
-    if problem.exact:
-        raise problem.error("minimax is found by a linear program in floats; leave out --exact")
     rows, actions, states = len(observations), len(problem.actions), len(problem.states)
     limits.refuse_above(
         limits.PROGRAM_CELLS,
@@ -49,11 +48,10 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
         problem.origin.locate("likelihood"),
     )
     # The solver's tolerances are absolute, so the losses are put on the scale of the answer.
-    floor = problem.loss.min(axis=0).max()
-    loss = (problem.loss - floor) / (
-        (problem.loss.max(axis=1).min() - floor) or np.ptp(problem.loss) or 1
-    )
-    risks = np.einsum("xs,as->sxa", likelihood, loss).reshape(states, -1)
+    loss = problem.loss.astype(float)
+    floor = loss.min(axis=0).max()
+    loss = (loss - floor) / ((loss.max(axis=1).min() - floor) or np.ptp(loss) or 1)
+    risks = np.einsum("xs,as->sxa", likelihood.astype(float), loss).reshape(states, -1)
     each_row_sums: Any = sparse.csr_array(
         (np.ones(rows * actions), (np.arange(rows).repeat(actions), np.arange(rows * actions))),
         (rows, rows * actions + 1),
@@ -70,11 +68,25 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
     if found.x is None:
         raise problem.error(f"the linear program for minimax failed: {found.message}")
     chances = normalised(np.maximum(found.x[:-1], 0).reshape(rows, actions))
+    prior = normalised(np.maximum(-found.ineqlin.marginals, 0))
+    if problem.exact:
+        chances, prior = _as_fractions(problem, likelihood, chances, prior)
     rule = {
         seen: by_name(problem.actions, row) for seen, row in zip(observations, chances, strict=True)
     }
-    prior = normalised(np.maximum(-found.ineqlin.marginals, 0))
     yield "minimax", _policy(problem, chances), {"rule": rule, "least_favourable_prior": prior}
+
+
+def _as_fractions(
+    problem: StatesProblem, likelihood: Array, chances: Array, prior: Array
+) -> tuple[Array, Array]:
+    """The nearest simple fractions, proved right: the worst risk equals the prior's Bayes risk."""
+    simple = np.frompyfunc(lambda x: Fraction(x).limit_denominator(10**6), 1, 1)
+    chances, prior = normalised(simple(chances)), normalised(simple(prior))
+    worst = ((chances.T @ likelihood) * problem.loss).sum(axis=0).max()
+    if worst != (likelihood @ (problem.loss * prior).T).min(axis=1).sum():
+        raise problem.error("this minimax rule is not made of simple fractions; leave out --exact")
+    return chances, prior
 
 
 def _table(problem: StatesProblem, policy: str) -> LikelihoodTable:

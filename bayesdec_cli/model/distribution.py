@@ -105,31 +105,34 @@ class Distribution(Belief):
         return first_true(lambda x: self.cdf(x) >= target, low, high, whole=self.discrete)
 
     def log_mgf(self, t: float) -> float:
-        from bayesdec_cli.model.quadrature import log_integral
+        from bayesdec_cli.model.quadrature import log_mgf
 
-        middle = float(self.quantile(0.5))
-        return t * middle + log_integral(
-            lambda x: self.log_density(x) + t * (x - middle), self.grid()
-        )
+        return log_mgf(self, t)
 
     def mode(self) -> Mode:
         grid = self.grid()
         if self.discrete:
             near = np.round(peaks(lambda x: self.log_density(np.round(x)), grid))
-            found = np.unique(near[:, None] + [-1, 0, 1])
+            found, blur = np.unique(near[:, None] + [-1, 0, 1]), 0.0
         else:
-            found = peaks(self.log_density, grid)
-        heights = self.log_density(found)
-        # A density that rises without limit is highest at the end of its support.
-        tops = found[heights >= heights.max() - 1e-11]
+            found, blur = peaks(self.log_density, grid), 1e-4 * float(np.ptp(self.interval(0.99)))
+            # A pole at an end with no probability near it is an artefact of the prior.
+            held = self.between(found - 1e3 * blur, found + 1e3 * blur) > 1e-9
+            found = found[held] if held.any() else found
+        top = self.log_density(found).max()
+        tops = found[self.log_density(found) >= top - 1e-11]
         value = float(tops[0])
         if not self.discrete:
-            spread = float(np.ptp(self.quantile([0.25, 0.75])))
-            level = grid[abs(self.log_density(grid) - heights.max()) < 1e-14]
-            tops = np.concatenate([tops, level])
-            tops = tops[abs(tops - value) > 1e-4 * spread]
-            value = next((end for end in self.breaks if abs(value - end) < 1e-13 * spread), value)
-        return Mode(value, len(tops) == self.discrete, value in (self.low, self.high))
+            tops = np.concatenate([tops, grid[abs(self.log_density(grid) - top) < 1e-14]])
+            value = next(
+                (
+                    end
+                    for end in self.breaks
+                    if abs(value - end) <= 1e-9 * blur + 1e-10 * (end == 1)
+                ),
+                value,
+            )
+        return Mode(value, bool((abs(tops - value) <= blur).all()), value in (self.low, self.high))
 
     def within(self, centre: float, radius: float) -> float:
         return float(self._within(np.asarray(centre), radius))

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import combinations
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -68,11 +69,26 @@ class Formula(NamedTuple):
 
     def divisors(self) -> list["Formula"]:
         """Each part that the formula divides by."""
+        return [
+            Formula(self.text, parts[1]) for symbol, parts in self._operations() if symbol == "/"
+        ]
+
+    def corners(self) -> list["Formula"]:
+        """Formulas that change sign wherever this one may jump or bend."""
+        found = []
+        for symbol, parts in self._operations():
+            if symbol == "abs":
+                found.append(parts[0])
+            elif symbol in ("min", "max") or symbol not in _ON_ARRAYS:
+                found += [(*a, *b, Operation("-", 2)) for a, b in combinations(parts[:12], 2)]
+        return [Formula(self.text, steps) for steps in found]
+
+    def _operations(self) -> list[tuple[str, Sequence[tuple[Any, ...]]]]:
+        """Each operator, with the steps of its operands."""
         found = []
 
         def join(symbol: str, parts: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
-            if symbol == "/":
-                found.append(Formula(self.text, parts[1]))
+            found.append((symbol, parts))
             return (*(step for part in parts for step in part), Operation(symbol, len(parts)))
 
         self._fold(lambda number: (number,), lambda name: (name,), join)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.distribution import Distribution, survey
+from bayesdec_cli.model.distribution import TINY, Distribution, survey
 from bayesdec_cli.model.peaks import peaks
 
 LogDensity = Callable[[Array], Array]
@@ -16,16 +16,79 @@ LogDensity = Callable[[Array], Array]
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _MOST_KNOTS = 8_000
 _NEGLIGIBLE = 80  # in logs
+_SLIVERS = 1e-280, 1 - 2.0**-34
 
 
-def log_integral(log_f: LogDensity, grid: Array) -> float:
-    """Infinite if the function has not died away by the largest numbers."""
+def bounded(distribution: Distribution) -> LogDensity:
+    """The log density, but level in the last sliver before a pole, with the same probability.
+
+    Floats cannot get near enough to a pole for any rule to integrate it.
+    """
+    slivers = []
+    for end, edge in ((0.0, _SLIVERS[0]), (1.0, _SLIVERS[1])):
+        low, high = sorted((end, edge))
+        heights = distribution.log_density(np.array([end, edge]))
+        if end in (distribution.low, distribution.high) and heights[0] > heights[1] + 1e-3:
+            slivers.append(
+                (low, high, math.log(distribution.between(low, high) / (high - low) or TINY))
+            )
+
+    def log_density(x: Array) -> Array:
+        found = distribution.log_density(x)
+        for low, high, level in slivers:
+            found = np.where((low <= x) & (x <= high), level, found)
+        return found
+
+    return log_density
+
+
+def log_mgf(distribution: Distribution, t: float) -> float:
+    """Infinite if the integrand has not died away by the largest numbers."""
+    middle, log_density, grid = (
+        float(distribution.quantile(0.5)),
+        bounded(distribution),
+        _grid(distribution),
+    )
+
+    def log_f(x: Array) -> Array:
+        return np.asarray(log_density(x) + t * (x - middle))
+
     with np.errstate(all="ignore"):
         far = abs(grid) > 1e290
         if (np.nan_to_num(log_f(grid[far]), nan=-np.inf) > -800).any():
             return math.inf
-        knots = _knots(log_f, grid[~far])
-    return float(np.logaddexp.reduce(_log_masses(log_f, knots[:-1], knots[1:])))
+        knots = _halved(log_f, _around_peaks(log_f, grid[~far]))
+    return t * middle + float(np.logaddexp.reduce(_log_masses(log_f, knots[:-1], knots[1:])))
+
+
+def expectation(
+    distribution: Distribution, function: Callable[[Array], Array], corners: Array
+) -> float:
+    """E[function(X)], where the function is smooth between its `corners`."""
+    log_density = bounded(distribution)
+
+    def log_f(x: Array) -> Array:
+        # Far out the function may overflow, but by then the density has more than made up for it.
+        return np.asarray(
+            np.nan_to_num(
+                np.log(abs(function(x))) + log_density(x),
+                nan=-np.inf,
+                posinf=-np.inf,
+                neginf=-np.inf,
+            )
+        )
+
+    with np.errstate(all="ignore"):
+        knots = _halved(log_f, np.union1d(_grid(distribution), corners))
+        x, weights = _points(knots[:-1], knots[1:])
+        return float(np.nansum(np.sign(function(x)) * np.exp(log_f(x) + np.log(weights))))
+
+
+def _grid(*factors: Distribution) -> Array:
+    grid = np.union1d(survey(factors), _SLIVERS)
+    return np.asarray(
+        grid[(max(f.low for f in factors) <= grid) & (grid <= min(f.high for f in factors))]
+    )
 
 
 def _points(low: Array, high: Array) -> tuple[Array, Array]:
@@ -42,15 +105,19 @@ def _log_masses(log_f: LogDensity, low: Array, high: Array) -> Array:
         return np.asarray(top + np.log(np.exp(logs - top[..., None]).sum(axis=-1)))
 
 
-def _knots(log_f: LogDensity, grid: Array) -> Array:
-    """The ends of panels that close in on every peak, and are halved until halving adds nothing."""
+def _around_peaks(log_f: LogDensity, grid: Array) -> Array:
+    """The grid, with knots that close in on every peak, however thin."""
     tops = peaks(log_f, grid)
     if not len(tops):
         return grid
     tops = tops[log_f(tops) >= log_f(tops).max() - 1500]
     beside = np.clip(np.searchsorted(grid, tops)[:, None] + [-1, 1], 0, len(grid) - 1)
     ladder = tops[:, None, None] + (grid[beside] - tops[:, None])[..., None] * 0.5 ** np.arange(50)
-    knots = np.unique(np.concatenate([grid, tops, ladder.ravel()]))
+    return np.unique(np.concatenate([grid, tops, ladder.ravel()]))
+
+
+def _halved(log_f: LogDensity, knots: Array) -> Array:
+    """The ends of panels that are halved until halving adds nothing."""
     for _ in range(30):
         low, high = knots[:-1], knots[1:]
         middle, whole = low / 2 + high / 2, _log_masses(log_f, low, high)
@@ -74,14 +141,16 @@ class Product(Distribution):
         self.low, self.high = max(prior.low, likelihood.low), min(prior.high, likelihood.high)
         self.log_evidence = -math.inf
         if self.low < self.high:
-            grid = survey(self.factors)
-            self.knots = _knots(self._log_product, grid[(self.low <= grid) & (grid <= self.high)])
+            self._prior = bounded(prior)
+            self.knots = _halved(
+                self._log_product, _around_peaks(self._log_product, _grid(*self.factors))
+            )
             masses = _log_masses(self._log_product, self.knots[:-1], self.knots[1:])
             self.log_evidence = float(np.logaddexp.reduce(masses))
 
     def _log_product(self, x: Array) -> Array:
         with np.errstate(over="ignore"):
-            return np.asarray(self.factors[0].log_density(x) + self.factors[1].log_density(x))
+            return np.asarray(self._prior(x) + self.factors[1].log_density(x))
 
     def body(self, x: Array) -> Array:
         return self._log_product(x) - self.log_evidence

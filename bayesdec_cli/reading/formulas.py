@@ -35,8 +35,13 @@ def parse_formula(text: str) -> Formula:
 def parse_numbers(text: str, values: Mapping[str, Number], count: int) -> list[float]:
     """`count` numbers or formulas with commas between them, as typed on the command line."""
     parts = re.sub(r"^\[(.*)\]$|^\((.*,.*)\)$", r"\1\2", text.strip()).split(",")
+    if count == 1 < len(parts):
+        raise BayesdecError(
+            f"'{text}' should be one number, not a point of dimension {len(parts)}; if it is one, "
+            f"leave out the comma, as in 1000 or 1.5"
+        )
     if len(parts) != count:
-        wanted = f"{count} numbers with commas between them" if count > 1 else "one number"
+        wanted = f"{count} numbers with commas between them"
         raise BayesdecError(
             f"'{text}' has {counted(len(parts), 'value')}, but this problem's dimension is "
             f"{count}; give {wanted}"
@@ -163,6 +168,9 @@ class _Parser:
             reason = "it ends too soon"
         elif kind != "symbol" or token == "(":
             reason = f"an operator such as * is missing before '{token}'"
+            reason += " (a name that has spaces goes in `backticks`)" * (
+                kind == "name" and not self.text[0].isdigit()
+            )
         elif token in "$€£¥":
             reason = f"leave out the {token}, and name the currency under 'unit'"
         else:

@@ -17,7 +17,7 @@ from bayesdec_cli.reading.state_table import StateTable
 if TYPE_CHECKING:
     from bayesdec_cli.reading.template import Binding
 
-_DEFAULTS = {"cost": 0, "repeat": 1, "detection": 1, "step": 1}
+_DEFAULTS = {"cost": 0.0, "repeat": 1.0, "detection": 1.0, "step": 1.0}
 _PROBABILITIES = ("sensitivity", "specificity", "detection", "p")
 _NO_BEARING = ("name", "description", "unit", "policies")
 
@@ -38,7 +38,7 @@ def find_input(binding: "Binding", problem: Problem, name: str) -> Input:
     last = fold(rest or keys[-1])
     if rest and last not in _DEFAULTS:
         hint = suggestion(rest.partition(".")[0], node.keys) if isinstance(node, Mapping) else ""
-        raise node.error(f"there is no '{name}' to vary{hint}")
+        raise node.error(f"there is no '{rest}' under {'.'.join(keys) or 'the problem'}{hint}")
     value = _DEFAULTS[last] if rest else _number(binding, node)
     if value is None or keys[0] in _NO_BEARING:
         raise node.error(

@@ -11,7 +11,7 @@ from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError, Faults
 from bayesdec_cli.model.arrays import Array, as_numbers
 from bayesdec_cli.names import Names, counted, listing
-from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar
+from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar, Sequence
 from bayesdec_cli.reading.scope import Scope
 from bayesdec_cli.reading.state_table import StateTable, cell_value, row_cells
 
@@ -89,7 +89,8 @@ def _read_cells(
     check_size(node, len(down) * len(across), scope)
     probability = "action" not in (down.noun, across.noun)
     hint = ""
-    if shape.height == len(across) and shape.width not in (len(across), None):
+    widths = {len(row.items) for row in shape.rows if isinstance(row, Sequence)}
+    if shape.height == len(across) and shape.width not in (len(across), None) and len(widths) < 2:
         hint = (
             f"; it would fit transposed: give it a row for each {down.noun} and a column for "
             f"each {across.noun}"

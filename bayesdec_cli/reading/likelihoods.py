@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesdec_cli.errors import Faults
 from bayesdec_cli.model.states import Likelihood, LikelihoodTable, Test
-from bayesdec_cli.names import Names, counted, fold
+from bayesdec_cli.names import Names, fold
 from bayesdec_cli.reading.layout import read_table
 from bayesdec_cli.reading.matrix_files import resolve
 from bayesdec_cli.reading.nodes import Mapping, Node, Scalar
@@ -92,7 +92,10 @@ def _read_yes_or_no(node: Node, scope: Scope, states: Names, declared: Names | N
     for state in [detects] if isinstance(detects, Scalar) else detects.as_list("'detects'"):
         detected[states.index(state.as_text("a state"), state.location)] = True
     if detected.all():
-        raise detects.error(f"this detects all {counted(len(states), 'state')}; leave one out")
+        mend = (
+            "leave one out" if len(states) > 1 else "add another to the prior, as in 'well: rest'"
+        )
+        raise detects.error(f"this detects every state; {mend}")
     hits, misses = [], []
     for key in ("sensitivity", "specificity"):
         scope.probability(fields[key], f"the {key}")

@@ -29,7 +29,7 @@ def parse_policy(text: str, problem: StatesProblem) -> Policy:
         return Blind(_certain(problem.actions.index(action), problem))
     if "=" in text and "<=" not in text.partition("=")[0] + "=":
         return _parse_rule(text, problem)
-    if "<" in text:
+    if "<" in text or ">" in text:
         return _parse_cut_points(text, problem)
     known = [*KEYWORDS, *problem.policies, *(f"always-{name}" for name in problem.actions)]
     raise BayesdecError(f"there is no policy '{text}'{suggestion(text, known)}")
@@ -115,7 +115,7 @@ def _parse_cut_points(text: str, problem: StatesProblem) -> CutPoints:
     if not isinstance(problem.likelihood, Densities):
         raise BayesdecError(f"cut points such as '{text}' need one distribution for each state")
     parts = text.split("<")
-    if len(parts) % 2 == 0 or "=" in text:
+    if len(parts) % 2 == 0 or "=" in text or ">" in text:
         raise BayesdecError(f"'{text}' should read ACTION<NUMBER<ACTION, and so on")
     cuts = [parse_numbers(part, problem.parameters.values, 1)[0] for part in parts[1::2]]
     if any(left >= right for left, right in pairwise(cuts)):

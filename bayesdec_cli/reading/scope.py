@@ -99,6 +99,10 @@ class Scope:
         return value
 
     def probability(self, node: Node, what: str) -> float:
+        if 2 < (value := self.real(node, what)) <= 100:
+            raise node.error(
+                f"{what} must be from 0 to 1, not {value:g}; for a percentage, write {value:g}%"
+            )
         return self.real(node, what, least=0, most=1)
 
     def whole(self, node: Node, what: str, *, least: int = 0, most: float = math.inf) -> int:

@@ -76,6 +76,8 @@ class Binding:
             return f"parameters.{path}"
         known = [*parameters, *(self.root.keys if isinstance(self.root, Mapping) else [])]
         hint = suggestion(path.partition(".")[0], known)
+        if (unknowns := self.root.get("unknowns")) and unknowns.get(path):
+            hint = f"; {path} is an unknown, so give the path of a number under unknowns.{path}"
         message = f"there is no parameter or key '{path}'{hint}"
         raise BayesdecError(message, Location(self.template.file))
 

@@ -10,7 +10,7 @@ from bayesdec_cli.model import quasirandom
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.quantities import Draws, NamedActions, QuantityProblem
 from bayesdec_cli.solver.chain_error import standard_error
-from bayesdec_cli.solver.existence import why_undefined
+from bayesdec_cli.solver.expectations import direct_expectation
 from bayesdec_cli.solver.result import Json, Result, by_name, plain
 from bayesdec_cli.solver.sampling import Sampler, sampler_for
 from bayesdec_cli.solver.updating import posterior_of
@@ -67,7 +67,13 @@ class ActionsSolution(Result):
         )
         best = self.verdict.choice
         self.probability_best = tally.mean(tally.wins)
-        self.evpi = max(float(tally.mean(tally.loss[best] - tally.least)), 0)
+        # One regret fixes the rest, so the steadiest is used, which spares it any heavy tail.
+        shortfall = tally.loss - tally.least
+        anchor = best if problem.draws else int((shortfall / tally.weight).std(axis=1).argmin())
+        anchor = anchor if shortfall[best].any() else best
+        self.evpi = max(
+            float(tally.mean(shortfall[anchor]) + (expected[best] - expected[anchor])), 0
+        )
         self.regret = self.evpi + np.where(self.verdict.best, 0, expected - expected[best])
 
         noise = np.where(np.isnan(exact)[:, None], tally.loss, 0)
@@ -109,7 +115,8 @@ class ActionsSolution(Result):
             where = ", ".join(f"{name} is {values[name][draw]:.6g}" for name in names)
             place = f" at draw {first + draw + 1:,}" if self.problem.draws else ""
             raise self._error(
-                action, f"it has no finite value{place}" + f", where {where}" * bool(where)
+                action,
+                f"does not exist: it has no finite value{place}" + f", where {where}" * bool(where),
             )
         return np.asarray(self.signed(losses))
 
@@ -120,9 +127,7 @@ class ActionsSolution(Result):
 
     def _error(self, action: int, reason: str) -> BayesdecError:
         name, key = self.named.actions[action], self.problem.loss_key
-        return self.problem.error(
-            f"the expected {key} of {name} does not exist: {reason}", key, name
-        )
+        return self.problem.error(f"the expected {key} of {name} {reason}", key, name)
 
     def _tally(self, draws: Draws, batch: int, first: int = 0) -> _Tally:
         parts = []
@@ -163,7 +168,7 @@ class ActionsSolution(Result):
             return tally, tally.mean(tally.loss)
         self._sample = sampler.sample(0, _BLOCK, 0)
         exact = np.array(
-            [self._closed_form(action, sampler) for action in range(len(self.named.actions))]
+            [self._direct(action, sampler) for action in range(len(self.named.actions))]
         )
         spread = self.losses(self.sample.columns, _BLOCK).std(axis=1)
         tolerance = np.where(np.isnan(exact) & (spread > 0), _TARGET_ERROR * spread, np.inf)
@@ -193,18 +198,15 @@ class ActionsSolution(Result):
         self.size = done * quasirandom.REPLICATES
         return tally, exact
 
-    def _closed_form(self, action: int, sampler: Sampler) -> float:
-        """The expected loss if it is linear in each unknown, when it is the loss at the means."""
-        formula = self.named.formulas[action]
+    def _direct(self, action: int, sampler: Sampler) -> float:
         beliefs = {name: sampler.beliefs[each] for name, each in self.named.variables.items()}
-        if reason := why_undefined(formula, beliefs, self._values(self.sample.columns)):
-            raise self._error(action, reason)
-        for unknown in sampler.beliefs:
-            spellings = {name: 1 for name, each in self.named.variables.items() if each == unknown}
-            if formula.degree(spellings) > 1:
-                return np.nan
-        means = {name: np.float64(belief.mean) for name, belief in sampler.beliefs.items()}
-        return float(self.signed(formula.array(self._values(means))))
+        try:
+            found = direct_expectation(
+                self.named.formulas[action], beliefs, self._values(self.sample.columns)
+            )
+        except BayesdecError as error:
+            raise self._error(action, error.message) from None
+        return float(self.signed(found))
 
     def fields(self, brief: bool) -> Json:
         actions = self.named.actions

@@ -16,6 +16,7 @@ from bayesdec_cli.solver.bayes import posterior_from_logs
 from bayesdec_cli.solver.verdict import best_actions, expected_loss, first_of
 
 _SECTIONS = np.arange(1, 16) / 16
+_MOST_DIPS = 1_000  # more than this are rounding's doing
 _BLOCK_CELLS = 1 << 20
 # Regrets below this are near underflow. They tie, and are then weighed again on their own.
 _FLOOR = 1e-280
@@ -149,7 +150,15 @@ def _near_misses(clear: _Judged) -> Array:
     before, here, after = clear.margin[:-2], clear.margin[1:-1], clear.margin[2:]
     with np.errstate(invalid="ignore"):
         rise = np.maximum(before, after) - here
-        dips = (here < before) & (here <= after) & (here > 0) & (here < 8 * rise) & (rise < np.inf)
+        dips = (
+            (here < before)
+            & (here <= after)
+            & (here > 0)
+            & (here < 8 * rise)
+            & (rise > 1e-11)
+            & (rise < np.inf)
+        )
     steady = np.diff(clear.choice) == 0
     found = dips.any(axis=1) & steady[:-1] & steady[1:]
+    found &= found.cumsum() <= _MOST_DIPS
     return np.asarray(np.append(found, False) | np.insert(found, 0, False))

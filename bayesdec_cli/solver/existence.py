@@ -22,17 +22,34 @@ def why_undefined(
             beliefs[n].discrete for n in divisor.names if n in beliefs
         ):
             return "it divides by something that can be as near to 0 as you like"
-    for name in formula.names:
-        belief = beliefs.get(name)
-        if isinstance(belief, Distribution) and not belief.discrete:
-            # The other unknowns are held at a few of their sampled values.
-            held = {other: np.ravel(each)[:5, None] for other, each in sample.items()}
-            if _diverges(formula, name, belief, held):
-                return f"it grows faster than the density of {name} falls away"
+    if name := heavy_tail(formula, beliefs, sample, power=1):
+        return f"it grows faster than the density of {name} falls away"
     return None
 
 
-def _diverges(formula: Formula, name: str, belief: Distribution, held: dict[str, Any]) -> bool:
+def heavy_tail(
+    formula: Formula,
+    beliefs: Mapping[str, Distribution | Points],
+    sample: Mapping[str, Any],
+    power: float,
+) -> str | None:
+    """An unknown in whose tails E[|formula|^power] is infinite, if there is one."""
+    # The other unknowns are held at a few of their sampled values.
+    held = {other: np.ravel(each)[:5, None] for other, each in sample.items()}
+    for name in formula.names:
+        belief = beliefs.get(name)
+        if (
+            isinstance(belief, Distribution)
+            and not belief.discrete
+            and _diverges(formula, power, name, belief, held)
+        ):
+            return name
+    return None
+
+
+def _diverges(
+    formula: Formula, power: float, name: str, belief: Distribution, held: dict[str, Any]
+) -> bool:
     """Whether each tenfold step towards an end of the support adds as much as the one before."""
     lower, middle, upper = belief.quantile([0.25, 0.5, 0.75])
     steps = 10 ** np.arange(0, 300, 0.125)
@@ -45,7 +62,7 @@ def _diverges(formula: Formula, name: str, belief: Distribution, held: dict[str,
             else:
                 width = steps * (upper - lower)
                 x = middle + side * width
-            share = np.log(abs(formula.array(held | {name: x})) * np.ones((1, len(x))))
+            share = power * np.log(abs(formula.array(held | {name: x})) * np.ones((1, len(x))))
             share += np.log(width) + belief.log_density(x)
         for row in share:
             reached = np.flatnonzero(np.isfinite(row))

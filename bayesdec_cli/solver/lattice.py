@@ -44,13 +44,20 @@ def halves(problem: StatesProblem) -> tuple[Lattice, Lattice]:
     ones = as_numbers(np.ones((1, len(problem.states)), dtype=int), exact=problem.exact)
     nothing = Lattice(np.zeros(1, dtype=int), ones, [])
     each = [_repeats(index, test, ones, problem.prior) for index, test in enumerate(problem.tests)]
-    free = [lattice for lattice, test in zip(each, problem.tests, strict=True) if not test.cost]
+    pairs = zip(each, problem.tests, strict=True)
+    free = [lattice for lattice, test in pairs if not test.cost and _tells(test, problem.prior)]
     priced = [lattice for lattice, test in zip(each, problem.tests, strict=True) if test.cost]
     found = [nothing, nothing]
     for lattice in sorted([reduce(_then, free, nothing), *priced], key=lambda it: -len(it.depth)):
         side = len(found[1].depth) < len(found[0].depth)
         found[side] = lattice if found[side] is nothing else _product(found[side], lattice)
     return found[0], found[1]
+
+
+def _tells(test: Test, prior: Array) -> bool:
+    """Whether the test's results depend on the state at all."""
+    likelihood = test.likelihood.probabilities[:, prior > 0]
+    return bool((likelihood != likelihood[:, :1]).any())
 
 
 def check_plan_size(problem: StatesProblem) -> None:

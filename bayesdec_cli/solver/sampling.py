@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.distribution import Distribution
+from bayesdec_cli.model.distribution import TINY, Distribution
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.quantities import Draws
 from bayesdec_cli.model.quasirandom import unit_points
@@ -65,6 +65,8 @@ def _cdf_table(belief: Distribution | Points) -> tuple[Array, Array]:
         return belief.values, belief.weights.cumsum()
     x = np.unique(np.concatenate([part.nodes() for _, part in belief.components]))
     x = x[np.isfinite(x)]
+    if not belief.discrete:  # An end has no probability, and a formula may have no value there.
+        x = x.clip(belief.low + TINY, np.nextafter(belief.high, -np.inf))
     cdf = np.maximum.accumulate(belief.cdf(x))
     kept = np.diff(cdf, prepend=0) > 0 if belief.discrete else slice(None)
     return x[kept], cdf[kept]

@@ -86,7 +86,11 @@ def _charts(result: Sensitivity, sweep: Sweep) -> Iterator[Chart]:
         )
         # A rival is followed only while it is near enough to leave the crossings visible.
         shown = np.where(rivals <= least.max() + (np.ptp(least) or np.inf), rivals, np.nan)
-        lines = [curve(name, result.signed(row)) for name, row in zip(names, shown, strict=True)]
+        lines = [
+            curve(name, result.signed(row))
+            for name, row in zip(names, shown, strict=True)
+            if np.isfinite(row).any()
+        ]
         if not lines or "evsi" in flat[0]:
             lines.append(curve("optimal", result.signed(least)))
         yield Chart(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bayesdec_cli.names import counted
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.blocks import Answer, Aside, Block, Sheet
 from bayesdec_cli.report.numbers import number, percent, probability
@@ -32,10 +33,8 @@ def report(solution: ActionsSolution) -> Iterator[Block]:
     worth = phrases.with_unit(solution, number(solution.evpi))
     yield f"Knowing every unknown before choosing would be worth {worth} (the EVPI)."
     if solution.size:
-        yield Aside(
-            f"From {solution.size:,} "
-            f"{'draws' if solution.problem.draws else 'quasi-random points'}."
-        )
+        noun = "draw" if solution.problem.draws else "quasi-random point"
+        yield Aside(f"From {counted(solution.size, noun)}.")
 
 
 def sheet(solution: ActionsSolution) -> Sheet:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from bayesdec_cli.names import listing
 from bayesdec_cli.report.blocks import MOST_ROWS, Answer, Block, Sheet, Table, left_out
 from bayesdec_cli.report.numbers import distinct, probability
@@ -24,7 +26,14 @@ def report(solution: RegionSolution) -> Iterator[Block]:
 
 def end_labels(solution: RegionSolution) -> dict[float, str]:
     ends = sorted({end for region in solution.regions for end in region[:2] if math.isfinite(end)})
-    return dict(zip(ends, distinct(ends, 6), strict=True))
+    parts = [part for each in solution.densities.distributions for _, part in each.components]
+    # Far from 0, enough digits to resolve a hundredth of the narrowest density.
+    with np.errstate(all="ignore"):
+        centres = [
+            abs(np.median(x)) / (np.median(np.diff(x)) or 1) for x in (p.landmarks() for p in parts)
+        ]
+    digits = int(np.clip(np.log10(np.nanmax([1, *centres])) + 3, 6, 16))
+    return dict(zip(ends, distinct(ends, digits), strict=True))
 
 
 def spans(solution: RegionSolution) -> list[str]:

@@ -86,7 +86,7 @@ def _update(name: str, prior: Distribution, data: Data | None, posterior: Belief
 
 def spread(belief: Belief) -> float:
     """A width that exists even where the sd does not."""
-    return float(np.ptp(belief.quantile([0.25, 0.75])))
+    return belief.sd if np.isfinite(belief.sd) else float(np.ptp(belief.interval(0.5)))
 
 
 def notation(written: Any) -> str:
