@@ -1,5 +1,6 @@
 """The `bayesdec` command, and how it ends."""
 
+import errno
 import gc
 import io
 import os
@@ -34,16 +35,16 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(130)
-        except BrokenPipeError:
-            # The reader has all that it wants. Python's last flush must not complain either.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except BayesdecError as error:
             show_error(error)
         except OSError as error:
-            show_error(
-                BayesdecError(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
-            )
+            # polars gives the number of the error only in its text.
+            if error.errno == errno.EPIPE or f"(os error {errno.EPIPE})" in str(error):
+                # The reader has all that it wants. Python's last flush must not complain either.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(0)
+            reason = error.strerror or error
+            show_error(BayesdecError(f"{error.filename or 'cannot go on'}: {reason}"))
         except MemoryError:
             show_error(BayesdecError("this problem needs more memory than there is"))
         raise click.exceptions.Exit(1)

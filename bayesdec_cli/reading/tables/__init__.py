@@ -15,7 +15,7 @@ from bayesdec_cli.reading.tables.stream import chunks_of, utf8
 
 __all__ = ["Block", "DataTable", "open_table", "read_table"]
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 5 << 19
 
 
 @contextmanager

@@ -46,12 +46,12 @@ class Converted(RowWriter):
     def write(self, blocks: Iterable[Decided]) -> None:
         if delimiter := self.delimiter:
             names = [*self.table.columns, *map(spreadsheet_safe, self.added.names)]
-            self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n".encode())
+            self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n")
         for frame in self.frames(blocks):
             if delimiter:
-                self.send_frame(frame.write_csv, include_header=False, separator=delimiter)
+                frame.write_csv(self.out, include_header=False, separator=delimiter)
             else:
-                self.send_frame(frame.write_ndjson)
+                frame.write_ndjson(self.out)
 
 
 def _flat(column: pl.Series) -> pl.Series:

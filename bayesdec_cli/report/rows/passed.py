@@ -46,12 +46,12 @@ class PassedDelimited(RowWriter):
     def write(self, blocks: Iterable[Decided]) -> None:
         table, comma = self.table, None
         header = table.delimiter.join([table.header, *map(self._spell, self.added.names)])
-        self.send(f"{header}{table.line_ending}".encode())
+        self.send(f"{header}{table.line_ending}")
         for frame in self.frames(blocks):
             if comma is None:
                 comma = table.delimiter != "," and not table.numerals.plain
-            self.send_frame(
-                frame.write_csv,
+            frame.write_csv(
+                self.out,
                 include_header=False,
                 separator=table.delimiter,
                 line_terminator=table.line_ending,
@@ -85,4 +85,4 @@ class PassedJsonLines(RowWriter):
 
     def write(self, blocks: Iterable[Decided]) -> None:
         for frame in self.frames(blocks):
-            self.send_frame(frame.write_csv, include_header=False, quote_style="never")
+            frame.write_csv(self.out, include_header=False, quote_style="never")

@@ -1,9 +1,8 @@
 """What every writer of rows does."""
 
-import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import polars as pl
 
@@ -42,15 +41,10 @@ class RowWriter(ABC):
                 yield frame.head(min(faults))
                 decided.require_no_faults()
 
-    def send(self, data: bytes | memoryview) -> None:
-        self.out.write(data)
+    def send(self, header: str) -> None:
+        # polars writes to the file beneath the buffer, so nothing may be left in it.
+        self.out.write(header.encode())
         self.out.flush()
-
-    def send_frame(self, write: Any, **options: Any) -> None:
-        # Through a buffer, so that a closed pipe or a full disk raises Python's own error.
-        buffer = io.BytesIO()
-        write(buffer, **options)
-        self.send(buffer.getbuffer())
 
 
 def quoted(text: str, delimiter: str) -> str:
