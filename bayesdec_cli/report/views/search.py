@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.names import counted, listing
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.blocks import Answer, Aside, Block, Chosen, Sheet, Table
@@ -91,4 +92,9 @@ def sheet(solution: SearchSolution) -> Sheet:
     }
     if solution.by_density:
         columns["density"] = np.exp(-solution.surface)
-    return Sheet(list(columns), columns=[each.ravel() for each in columns.values()])
+    return Sheet(list(columns), columns=[_whole_if_so(each.ravel()) for each in columns.values()])
+
+
+def _whole_if_so(values: Array) -> Array:
+    is_whole = values.dtype == float and ((values == values.round()) & (abs(values) < 1e15)).all()
+    return values.astype(int) if is_whole else values
