@@ -151,6 +151,13 @@ def test_rs_log_weights_are_used(shell):
     }
 
 
+def test_log_weights_are_found_in_a_join(shell):
+    shell.write("d.csv", "x,.log_weight\n0,0\n8,-900\n")
+    assert shell.json("solve -", "{draws: {m: d.csv}, loss: L2}")["estimates"] == {
+        "m.x": {"estimate": 0, "expected_loss": 0}
+    }
+
+
 def test_a_data_frame_serves_as_draws():
     frame = pl.DataFrame({"chain": [0, 1], "x": [0.3, 0.3], "model": ["u", "v"]})
     assert solved({"draws": frame, "loss": "L1"})["estimates"] == {

@@ -260,6 +260,8 @@ def test_a_bounded_loss_survives_heavy_tails():
             "too rare to simulate",
         ),
         (about(NORMAL, loss={"a": "1/x", "b": 0}), "divides by"),
+        (about(NORMAL, loss={"a": "1 / (2 * x^2)", "b": 0}), "divides by"),
+        (about(NORMAL, loss={"a": "abs(x)^-1", "b": 0}), "divides by"),
         (about(NORMAL, loss={"a": "log(x)", "b": 0}), "where x is -"),
         (
             about(NORMAL, {"binomial": {"successes": 5, "trials": 4}}, loss="L2"),

@@ -56,7 +56,7 @@ def test_every_loss_matches_brute_force(rng):
             bayesdec.solve(bayesdec.load(problem | {"loss": loss})),
             table @ weights,
         )
-        assert solution.surface == approx(expected, abs=1e-11)
+        assert solution.values == approx(expected, abs=1e-11)
         tied = np.argwhere(expected <= expected.min() + 1e-12)
         assert solution.tie_count == len(tied)
         assert solution.point == (
@@ -101,7 +101,7 @@ def test_the_budget_matches_brute_force(rng):
     solution = bayesdec.solve(bayesdec.load(problem | {"loss": "L2"}))
     assert solution.costs.ravel() == approx(costs)
     assert (solution.allowed.ravel() == (costs <= limit * (1 + 1e-9))).all()
-    assert solution.expected_loss == solution.surface[solution.allowed].min()
+    assert solution.expected_loss == solution.values[solution.allowed].min()
 
 
 def test_steps_follow_bayes_rule():

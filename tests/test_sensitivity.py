@@ -118,3 +118,31 @@ def test_draws_are_read_once(shell, monkeypatch):
 def test_bad_ranges(shell, vary, words):
     shell.example("vaccine")
     assert words in shell.error(f"sensitivity vaccine.yaml --vary {vary}")
+
+
+def nearest(mapping):
+    inputs = bayesdec.sensitivity(bayesdec.load(mapping)).to_dict()["inputs"]
+    return {each["name"]: each["switches"] for each in inputs}
+
+
+def test_a_symmetric_loss_can_be_varied():
+    found = nearest({"prior": {"u": 0.6, "v": 0.4}, "loss": {"u": [0, 1], "v": [1, 0]}})
+    assert found["loss.u.v"] == approx([1.5])
+
+
+def test_a_relative_risk_is_no_probability():
+    problem = {
+        "parameters": {"rr": 1},
+        "prior": {"ill": "0.15 * rr", "well": "rest"},
+        "loss": [[9, 0], [0, 3]],
+    }
+    assert nearest(problem)["rr"] == approx([0.25 / 0.15])
+
+
+def test_the_trials_of_a_likelihood_take_whole_values():
+    likelihood = {
+        state: {"binomial": {"trials": "n", "p": p}} for state, p in (("u", 0.2), ("v", 0.8))
+    }
+    problem = {"parameters": {"n": 1}, "prior": "uniform", "likelihood": likelihood, "loss": "L0"}
+    curve = sweep(problem, "n", (1, 3))["curve"]
+    assert [point["bayes_risk"] for point in curve] == approx([0.2, 0.2, 0.2**3 + 3 * 0.2**2 * 0.8])

@@ -1,1 +1,1 @@
-"""What solves a problem many times: policies, sensitivity, and rows of data."""
+"""What is built on solving: policies, sensitivity, rows of data and checks."""

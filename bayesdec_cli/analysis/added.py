@@ -21,7 +21,10 @@ class AddedColumns:
     ) -> None:
         self.problem, self.posterior, self.errors = problem, posterior, errors
         names = ["action", f"expected_{problem.loss_key}"]
-        names += [f"p_{state}" for state in problem.states if posterior] + ["error"] * errors
+        if posterior:
+            names += [f"p_{state}" for state in problem.states]
+        if errors:
+            names.append("error")
         self.names = [prefix + name for name in names]
 
     def clash(self, columns: Iterable[str]) -> str | None:

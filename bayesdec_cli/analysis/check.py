@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.names import counted, listing
 from bayesdec_cli.solver.dispatch import solve_problem
 from bayesdec_cli.solver.result import Json, Result
+from bayesdec_cli.solver.verdict import dominators
 
 
 class Check(Result):
@@ -56,20 +56,6 @@ class Check(Result):
             "impossible": self.impossible,
             "unused_parameters": self.unused,
         }
-
-
-def dominators(risks: Array) -> list[int]:
-    """For each row, one that is never worse and somewhere better, or -1. Shape (rows, states)."""
-    risks = risks.astype(float)
-    slack = 1e-13 * abs(risks)
-    found = np.full(len(risks), -1)
-    # A row's betters have smaller sums, and only undominated rows need be tried.
-    for row in np.argsort(risks.sum(axis=1), kind="stable"):
-        if found[row] < 0:
-            no_worse = (risks[row] <= risks + slack).all(axis=1)
-            beaten = no_worse & (risks[row] < risks - slack).any(axis=1)
-            found[beaten & (found < 0)] = row
-    return list(found.tolist())
 
 
 def _impossible(problem: StatesProblem) -> Iterator[str]:

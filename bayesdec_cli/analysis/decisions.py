@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_cli import limits
 from bayesdec_cli.analysis.row_beliefs import RowBeliefs
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.problem import Problem
@@ -37,7 +38,7 @@ class Decider:
             )
         if problem.exact:
             raise problem.error("decide works in floats; load the problem without exact")
-        self.problem, self.table = problem, problem.require_loss()
+        self.problem, self.loss = problem, problem.require_loss()
         self.columns = RowColumns(problem, options)
 
     def decide(self, table: DataTable) -> Iterator[Decided]:
@@ -47,8 +48,11 @@ class Decider:
         return ahead(Decided(block, rows, self._weigh(rows)) for block, rows in read)
 
     def losses(self, rows: Rows) -> Iterator[tuple[slice, Array]]:
-        """Some rows, and their loss: (actions, states), or (rows, actions, states) if it varies."""
-        loss = self.table.values
+        """Some rows, and their loss: (actions, states), or (rows, actions, states) if it varies.
+
+        A row whose loss has no value gets a fault.
+        """
+        loss = self.loss.values
         step = max(64, _CELLS // (loss.size if rows.parameters else sum(loss.shape)))
         for start in range(0, len(rows.belief), step):
             part = slice(start, start + step)
@@ -59,9 +63,9 @@ class Decider:
                 {name: x[part] for name, x in rows.parameters.items()}
             )
             each = np.repeat(loss[..., None], len(rows.belief[part]), axis=-1)
-            for cell, formula in self.table.formulas.items():
+            for cell, formula in self.loss.formulas.items():
                 each[cell] = formula.array(values) * (-1 if self.problem.utility else 1)
-            if not (finite := abs(each) < 1e150).all():
+            if not (finite := abs(each) < limits.LOSS).all():
                 for row in (start + np.flatnonzero(~finite.all(axis=(0, 1)))).tolist():
                     given = ", ".join(
                         f"{name} is {x[row]:g}" for name, x in rows.parameters.items()

@@ -13,7 +13,7 @@ from bayesdec_cli.progress import tracked
 from bayesdec_cli.solver.result import Json, Result, plain
 
 # How far a search goes, in multiples of the input's own size.
-_LINEAR_REACH, _SCANNED_REACH = 1e9, 100
+_LINEAR_REACH, _SCANNED_REACH, _WHOLE_REACH = 1e9, 100, 2
 
 
 class Margin(NamedTuple):
@@ -38,16 +38,27 @@ class Margin(NamedTuple):
 
 def margin_of(variation: Variation, decision: Any) -> Margin:
     value, sides = variation.input.value, []
-    reach = variation.scale * (_LINEAR_REACH if variation.input.linear else _SCANNED_REACH)
-    reach = 1 if variation.input.high == 1 else reach / (50 if variation.whole else 1)
-    for end in map(variation.limit, (value - reach, value + reach)):
+    if variation.input.is_probability:
+        reach = 1.0
+    elif variation.input.linear:
+        reach = _LINEAR_REACH * variation.scale
+    else:
+        reach = (_WHOLE_REACH if variation.whole else _SCANNED_REACH) * variation.scale
+    ends = variation.limit(value - reach), variation.limit(value + reach)
+    if (
+        variation.input.linear
+        and not variation.input.is_probability
+        and np.ptp(ends) < 1e-5 * variation.scale
+    ):
+        variation.at(value + variation.scale)  # It cannot move at all, and the error says why.
+    for end in ends:
         shares = np.union1d(np.linspace(0, 1, 21), np.geomspace(1e-4, 1, 60))
         scan = np.append(value + (end - value) * shares[:-1], end)
         scan = np.array([*dict.fromkeys(scan.round())]) if variation.whole else scan
         changed = (each for each in stretches(variation, scan) if each.decision != decision)
         sides.append(next(changed, None) if end != value else None)
     # A probability near 1 is as far from certain as its complement is from impossible.
-    scale = (min(value, 1 - value) or 1) if variation.input.high == 1 else variation.scale
+    scale = (min(value, 1 - value) or 1) if variation.input.is_probability else variation.scale
     return Margin(variation.input, scale, *sides)
 
 
@@ -67,7 +78,8 @@ class Fragility(Result):
 
     def _entry(self, margin: Margin) -> Json:
         below, above = (
-            side and {"value": plain(side.start), "decision": side.decision} for side in margin[2:]
+            side and {"value": plain(side.start), "decision": side.decision}
+            for side in (margin.below, margin.above)
         )
         held = {"from": below and below["value"], "to": above and above["value"]}
         return {

@@ -12,7 +12,7 @@ from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.names import fold
 from bayesdec_cli.reading.policies import parse_policy
 from bayesdec_cli.solver.dispatch import solve_states
-from bayesdec_cli.solver.verdict import excess
+from bayesdec_cli.solver.verdict import excess, risk_by_state
 
 
 def score_policies(problem: StatesProblem, policies: Sequence[str]) -> Risks:
@@ -22,8 +22,8 @@ def score_policies(problem: StatesProblem, policies: Sequence[str]) -> Risks:
 
     def score(name: str, policy: Policy, **extras: Any) -> Score:
         confusion, spend = outcomes(problem, policy)
-        risk = (confusion * problem.loss).sum(axis=0) + spend
-        bayes_risk = problem.prior @ risk
+        risk = risk_by_state(confusion, problem.loss, spend)
+        bayes_risk = (problem.prior * risk).sum()
         regret = excess(bayes_risk, optimum.bayes_risk, problem.prior @ abs(risk))
         return Score(name, bayes_risk, regret, risk, confusion, **extras)
 

@@ -6,11 +6,9 @@ from bayesdec_cli.model.arrays import Array, normalised
 from bayesdec_cli.model.rows import Rows
 from bayesdec_cli.model.states import LikelihoodTable
 from bayesdec_cli.reading.cells import Cells
-from bayesdec_cli.reading.row_columns import Observation, RowColumns
+from bayesdec_cli.reading.row_columns import SLACK, Observation, RowColumns
 from bayesdec_cli.reading.tables import Block, DataTable
 from bayesdec_cli.solver.bayes import posterior_from_logs
-
-_SLACK = 0.02 + 1e-12
 
 
 class RowBeliefs:
@@ -45,8 +43,8 @@ class RowBeliefs:
         belief = np.zeros((len(self.problem.states), cells.block.height))
         for state, column in given.items():
             belief[state] = cells.numbers[column]
-        if belief.min() < 0 or belief.max() > 1 + _SLACK:
-            outside = (belief < 0) | (belief > 1 + _SLACK)
+        if belief.min() < 0 or belief.max() > 1 + SLACK:
+            outside = (belief < 0) | (belief > 1 + SLACK)
             first = outside.argmax(axis=0)
             cells.fault(
                 np.asarray(outside.any(axis=0)),
@@ -59,9 +57,9 @@ class RowBeliefs:
         for left_out in set(range(len(belief))) - given.keys():
             belief[left_out] = np.maximum(1 - total, 0)
             total = np.maximum(total, 1)
-        if total.min() < 1 - _SLACK or total.max() > 1 + _SLACK:
+        if total.min() < 1 - SLACK or total.max() > 1 + SLACK:
             cells.fault(
-                abs(total - 1) > _SLACK,
+                abs(total - 1) > SLACK,
                 lambda row: f"the probabilities sum to {total[row]:.6g}, not 1",
             )
             total = np.maximum(total, 0.5)

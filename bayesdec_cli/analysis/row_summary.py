@@ -24,7 +24,8 @@ class RowSummary(Result):
         self.rows = self.errors = 0
         self.counts = np.zeros(len(self.problem.actions), dtype=int)
         self.confusion = np.zeros(self.problem.loss.shape, dtype=int)
-        self._totals = np.zeros(3 + len(self.counts))  # expected, realised, and each baseline
+        self._expected = self._realised = self._likeliest = 0.0
+        self._always = np.zeros(len(self.counts))
         for decided in blocks:
             if not keep_errors:
                 decided.require_no_faults()
@@ -36,7 +37,7 @@ class RowSummary(Result):
         good[list(faults)] = False
         self.rows, self.errors = self.rows + len(choice), self.errors + len(faults)
         self.counts += np.bincount(choice[good], minlength=len(self.counts))
-        self._totals[0] += expected[good].sum()
+        self._expected += expected[good].sum()
         if rows.truth is None:
             return
         np.add.at(self.confusion, (choice[good], rows.truth[good]), 1)
@@ -46,28 +47,28 @@ class RowSummary(Result):
             each = np.broadcast_to(loss, (len(good[part]), *self.confusion.shape))
             truth, guess = rows.truth[part][kept], likeliest[part][kept]
             naive = first_of(best_actions(each[kept, :, guess]))
-            self._totals[1:3] += (
-                each[kept, choice[part][kept], truth].sum(),
-                each[kept, naive, truth].sum(),
-            )
-            self._totals[3:] += each[kept, :, truth].sum(axis=0)
+            self._realised += each[kept, choice[part][kept], truth].sum()
+            self._likeliest += each[kept, naive, truth].sum()
+            self._always += each[kept, :, truth].sum(axis=0)
 
-    @property
-    def _means(self) -> list[float]:
-        return list((self._totals / ((self.rows - self.errors) or np.nan)).tolist())
+    def _mean(self, total: float) -> float:
+        return float(total / ((self.rows - self.errors) or np.nan))
 
     @property
     def expected_loss(self) -> float:
-        return self._means[0]
+        return self._mean(self._expected)
 
     @property
     def realised(self) -> float:
-        return self._means[1]
+        return self._mean(self._realised)
 
     @property
     def baselines(self) -> dict[str, float]:
-        always = zip(self.problem.actions, self._means[3:], strict=True)
-        return {f"always-{action}": loss for action, loss in always} | {"likeliest": self._means[2]}
+        always = zip(self.problem.actions, self._always, strict=True)
+        totals = {f"always-{action}": total for action, total in always} | {
+            "likeliest": self._likeliest
+        }
+        return {name: self._mean(total) for name, total in totals.items()}
 
     def fields(self, brief: bool) -> Json:
         actions, states = self.problem.actions, self.problem.states

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from bayesdec_cli import limits
-from bayesdec_cli.analysis.check import dominators
 from bayesdec_cli.model.arrays import Array, as_numbers, normalised
 from bayesdec_cli.model.policies import Blind, Policy, Rule
 from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.names import Names
 from bayesdec_cli.solver.result import by_name
+from bayesdec_cli.solver.verdict import dominators, risk_by_state
 
 Found = tuple[str, Policy, dict[str, Any]]  # a name, a policy, and more fields for its score
 
@@ -83,7 +83,7 @@ def _as_fractions(
     """The nearest simple fractions, proved right: the worst risk equals the prior's Bayes risk."""
     simple = np.frompyfunc(lambda x: Fraction(x).limit_denominator(10**6), 1, 1)
     chances, prior = normalised(simple(chances)), normalised(simple(prior))
-    worst = ((chances.T @ likelihood) * problem.loss).sum(axis=0).max()
+    worst = risk_by_state(chances.T @ likelihood, problem.loss).max()
     if worst != (likelihood @ (problem.loss * prior).T).min(axis=1).sum():
         raise problem.error("this minimax rule is not made of simple fractions; leave out --exact")
     return chances, prior

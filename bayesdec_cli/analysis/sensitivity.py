@@ -42,7 +42,7 @@ class Point(NamedTuple):
     fields: Json
 
 
-class Sweep(NamedTuple):
+class Profile(NamedTuple):
     """One input over its range. `resolution` is None where no switch can have been missed."""
 
     name: str
@@ -67,13 +67,13 @@ class Sensitivity(Result):
     def __init__(self, solution: Result, ranges: Mapping[str, Range]) -> None:
         self.problem, self.solution = solution.problem, solution
         self.least = _losses(solution)[0]
-        self.inputs = [self._sweep(name, span) for name, span in ranges.items()]
+        self.inputs = [self._profile(name, span) for name, span in ranges.items()]
 
     @property
-    def ranked(self) -> list[Sweep]:
-        return sorted(self.inputs, key=lambda sweep: -sweep.swing)
+    def ranked(self) -> list[Profile]:
+        return sorted(self.inputs, key=lambda profile: -profile.swing)
 
-    def _sweep(self, name: str, span: Range) -> Sweep:
+    def _profile(self, name: str, span: Range) -> Profile:
         variation = Variation(self.solution, self.problem.origin.input(self.problem, name))
         low, high = span or self._usual_range(variation)
         if not low < high:
@@ -88,35 +88,32 @@ class Sensitivity(Result):
             points = np.array([float(f"{x:.15g}") for x in np.linspace(low, high, count)[1:-1]])
             return np.unique([low, *(points.round() if variation.whole else points), high])
 
-        intervals, resolution = [], None
+        intervals, resolution = list[Stretch](), None
         if decision_of(self.solution) is not None:
-            scan = spaced(_SCAN_POINTS)
-            if not (variation.input.linear or variation.whole):
-                # A rate or a probability may matter most when it is small.
-                scan = np.union1d(scan, low + (high - low) * np.geomspace(1e-9, 0.05, 60))
-            if not (variation.input.linear or (variation.whole and len(scan) > high - low)):
-                resolution = float(f"{np.diff(scan).max():.12g}")
-            for decision, group in groupby(stretches(variation, scan), key=lambda s: s.decision):
-                run = list(group)
-                intervals.append(Stretch(run[0].start, run[-1].end, decision))
-                limits.refuse_above(
-                    limits.INPUTS, len(intervals), f"{name} has {{}} switches or more in this range"
-                )
+            intervals, resolution = _intervals(variation, spaced(_SCAN_POINTS))
         values = np.union1d(
             spaced(_CURVE_POINTS), [each.start for each in intervals[:_CURVE_POINTS]]
         )
         curve = [
             _point(x, variation.solve(x)) for x in tracked(values.tolist(), "Varying", len(values))
         ]
-        return Sweep(
-            name, variation.input.value, variation.input.high == 1, intervals, resolution, curve
+        return Profile(
+            name,
+            variation.input.value,
+            variation.input.is_probability,
+            intervals,
+            resolution,
+            curve,
         )
 
     def _usual_range(self, variation: Variation) -> tuple[float, float]:
         """A probability's whole range, or else from 0 to twice the value, and any near switch."""
         value, scale = variation.input.value, variation.scale
-        low, high = (0.0, 1.0) if variation.input.high == 1 else (value - scale, value + scale)
-        if variation.input.high != 1 and (decision := decision_of(self.solution)) is not None:
+        low, high = (0.0, 1.0) if variation.input.is_probability else (value - scale, value + scale)
+        if (
+            not variation.input.is_probability
+            and (decision := decision_of(self.solution)) is not None
+        ):
             for switch in margin_of(variation, decision).switches:
                 beyond = switch + (switch - value) / 2
                 low, high = min(low, beyond if switch < 0 or value < 0 else low), max(high, beyond)
@@ -129,10 +126,28 @@ class Sensitivity(Result):
         return low, high
 
     def fields(self, brief: bool) -> Json:
-        ranks = {sweep.name: rank for rank, sweep in enumerate(self.ranked, 1)}
+        ranks = {profile.name: rank for rank, profile in enumerate(self.ranked, 1)}
         return {
-            "inputs": [_entry(sweep, brief) | {"rank": ranks[sweep.name]} for sweep in self.inputs]
+            "inputs": [
+                _entry(profile, brief) | {"rank": ranks[profile.name]} for profile in self.inputs
+            ]
         }
+
+
+def _intervals(variation: Variation, scan: Array) -> tuple[list[Stretch], float | None]:
+    """The stretches of one decision each, and the step of the scan if any could be missed."""
+    low, high = scan[[0, -1]]
+    exhaustive = variation.input.linear or (variation.whole and len(scan) > high - low)
+    if not (exhaustive or variation.whole):
+        # A rate or a probability may matter most when it is small.
+        scan = np.union1d(scan, low + (high - low) * np.geomspace(1e-9, 0.05, 60))
+    intervals = []
+    for decision, group in groupby(stretches(variation, scan), key=lambda each: each.decision):
+        run = list(group)
+        intervals.append(Stretch(run[0].start, run[-1].end, decision))
+        what = f"{variation.input.name} has {{}} switches or more in this range"
+        limits.refuse_above(limits.INPUTS, len(intervals), what)
+    return intervals, None if exhaustive else float(f"{np.diff(scan).max():.12g}")
 
 
 def analyse(problem: Problem, ranges: Mapping[str, Range]) -> Sensitivity | Fragility:
@@ -186,15 +201,15 @@ def _point(value: float, solution: Result) -> Point:
     )
 
 
-def _entry(sweep: Sweep, brief: bool) -> Json:
+def _entry(profile: Profile, brief: bool) -> Json:
     return {
-        "name": sweep.name,
-        "value": sweep.value,
-        "switches": plain(sweep.switches),
+        "name": profile.name,
+        "value": profile.value,
+        "switches": plain(profile.switches),
         "intervals": [
-            {"from": plain(a), "to": plain(b), "decision": d} for a, b, d in sweep.intervals
+            {"from": plain(a), "to": plain(b), "decision": d} for a, b, d in profile.intervals
         ],
-        "resolution": sweep.resolution,
-        "swing": plain(sweep.swing),
-        **({} if brief else {"curve": [{"value": p.value, **p.fields} for p in sweep.curve]}),
+        "resolution": profile.resolution,
+        "swing": plain(profile.swing),
+        **({} if brief else {"curve": [{"value": p.value, **p.fields} for p in profile.curve]}),
     }

@@ -15,8 +15,10 @@ from bayesdec_cli.solver.plan import PlanSolution, follow
 from bayesdec_cli.solver.result import Result
 from bayesdec_cli.solver.states import StatesSolution
 from bayesdec_cli.solver.table import TableSolution
+from bayesdec_cli.solver.verdict import risk_by_state
 
 _NOISE = 2e-13
+_SLIVER = 1e-11
 
 
 class Stretch(NamedTuple):
@@ -45,33 +47,35 @@ def stretches(variation: Variation, scan: Array) -> Iterator[Stretch]:
 
 
 def _scanned(variation: Variation, scan: list[float]) -> Iterator[Stretch]:
-    """Bisects wherever two neighbours differ. A whole-number switch is the first new value."""
-    last = left = scan[0]
-    decision = variation.decision(left)
+    start, end = scan[0], scan[-1]
+    decision = variation.decision(start)
+    for switch, after in _changes(variation, scan, decision):
+        # A tie at a single point, or at an end of the range, is no interval.
+        sliver = -1 if variation.whole else _SLIVER * max(abs(switch), variation.scale / 10)
+        if abs(switch - end) <= sliver:
+            break
+        if abs(switch - start) > sliver:
+            yield Stretch(start, switch, decision)
+            start = switch
+        decision = after
+    yield Stretch(start, end, decision)
+
+
+def _changes(variation: Variation, scan: list[float], decision: Any) -> Iterator[tuple[float, Any]]:
+    """By bisection between neighbours that differ. A whole-number switch is the higher of two."""
+    left = scan[0]
     for point in scan[1:]:
         pending = [(point, variation.decision(point))]
         while pending:
             right, after = pending[-1]
-            if after != decision and abs(right - left) > max(
-                variation.whole, 1e-13 * max(abs(left), variation.scale / 100)
-            ):
+            finest = 1 if variation.whole else _NOISE * max(abs(left), variation.scale / 100)
+            if after != decision and abs(right - left) > finest:
                 middle = (left + right) // 2 if variation.whole else left / 2 + right / 2
                 pending.append((middle, variation.decision(middle)))
                 continue
             if after != decision:
-                switch = (
-                    max(left, right) if variation.whole else float(f"{left / 2 + right / 2:.12g}")
-                )
-                # A tie at a single point, or at an end of the range, is no interval.
-                if variation.whole or min(abs(switch - last), abs(switch - scan[-1])) > 1e-11 * max(
-                    abs(switch), variation.scale / 10
-                ):
-                    yield Stretch(last, switch, decision)
-                    last = switch
-                elif abs(switch - scan[-1]) < abs(switch - last):
-                    after = decision
-            left, decision = pending.pop()[0], after
-    yield Stretch(last, scan[-1], decision)
+                yield max(left, right) if variation.whole else float(f"{left:.12g}"), after
+            left, decision = pending.pop()
 
 
 def _lines(solution: Result) -> Array:
@@ -123,7 +127,7 @@ def _plan_corners(variation: Variation, start: float, end: float) -> Iterator[fl
     def risk(plan: _Probe, at: _Probe) -> float:
         problem = at.solution.problem
         confusion, spend, _ = follow(problem, plan.solution.plan)
-        return float(((confusion * problem.loss).sum(axis=0) + spend) @ problem.prior)
+        return float(risk_by_state(confusion, problem.loss, spend) @ problem.prior)
 
     left, pending, was_settled = probe(start), [probe(end)], False
     while pending:

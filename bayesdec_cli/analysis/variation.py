@@ -72,7 +72,7 @@ class Variation:
     @cached_property
     def scale(self) -> float:
         """What counts as a large change: the value itself or, for a 0, the spread of the losses."""
-        if self.input.value or self.input.high == 1:
+        if self.input.value or self.input.is_probability:
             return abs(self.input.value) or 1.0
         if isinstance(self.solution, ActionsSolution):
             return float(np.ptp(self.solution.verdict.expected_loss)) or 1.0
@@ -100,7 +100,7 @@ class Variation:
                 break
             good, bad = (middle, bad) if self.is_valid(middle) else (good, middle)
         # Sums of probabilities are allowed a little slack, which is not worth reporting.
-        slack = 2e-6 * (1 if self.input.high == 1 else self.scale)
+        slack = 2e-6 * (1 if self.input.is_probability else self.scale)
         near = (round(good, digits) for digits in range(12))
         return next(
             (x for x in near if abs(x - good) < slack and self.is_valid(x)),

@@ -3,7 +3,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import click
 
@@ -13,6 +13,11 @@ from bayesdec_cli.commands.output import show_notes
 from bayesdec_cli.commands.progress import progress_bar
 from bayesdec_cli.names import counted
 from bayesdec_cli.progress import listener
+
+if TYPE_CHECKING:
+    from bayesdec_cli.analysis.added import AddedColumns
+    from bayesdec_cli.analysis.decisions import Decided, Decider
+    from bayesdec_cli.reading.tables import DataTable
 
 T = TypeVar("T")
 
@@ -92,58 +97,79 @@ def decide(
       printf 'id,score\\n1,0.002\\n2,0.9\\n' > scores.csv
       bayesdec decide payment.yaml scores.csv --probability fraud=score
     """
+    from bayesdec_cli.analysis.added import AddedColumns
     from bayesdec_cli.analysis.decisions import Decider
-    from bayesdec_cli.analysis.row_summary import RowSummary
     from bayesdec_cli.model.rows import RowOptions
     from bayesdec_cli.reading.tables import read_table
-    from bayesdec_cli.report.render import render
-    from bayesdec_cli.report.rows import AddedColumns, writer_for
 
-    form = _summary_form(form) if summary else _row_form(form, output)
-    if (columns["truth"] and not summary) or (columns["labels"] and not columns["truth"]):
+    form = _summary_form(form, output) if summary else _row_form(form, output)
+    meaning, keep = RowOptions(**columns), on_error == "keep"
+    if (meaning.truth and not summary) or (meaning.labels and not meaning.truth):
         raise click.UsageError("--label goes with --truth, and --truth with --summary")
     if rows == "-" and (file == "-" or sys.stdin.isatty()):
         raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
-    decider = Decider(options.load(file, settings), RowOptions(**columns))
+    problem = options.load(file, settings)
+    _refuse_overwrite(problem.file, output)
+    if summary:
+        _refuse_overwrite(rows, output)
+    decider = Decider(problem, meaning)
     decider.columns.refuse_idle(settings)
-    for source_name in (decider.problem.file, *[rows] * summary):
-        if (
-            os.path.isfile(source_name)
-            and os.path.isfile(output)
-            and os.path.samefile(source_name, output)
-        ):
-            raise click.UsageError(f"--output would put something else in place of {source_name}")
-    show_notes(decider.problem.notes)
-    notes: list[str] = []
     # Rows that scroll by on a terminal are their own progress bar.
-    quiet = output == "-" and not summary and sys.stdout.isatty()
-    with _opened(rows) as source, nullcontext() if quiet else progress_bar():
+    scrolling = output == "-" and not summary and sys.stdout.isatty()
+    with _opened(rows) as source, nullcontext() if scrolling else progress_bar():
         table = read_table(source, "<stdin>" if rows == "-" else rows, decider.columns.wanted)
-        if quiet and (form or table.format) == "parquet":
+        if scrolling and (form or table.format) == "parquet":
             raise click.UsageError("Parquet is not for a terminal; give --output, or --format csv")
         blocks = _with_progress(decider.decide(table), source)
         with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as out:
             if summary:
-                total = RowSummary(decider, blocks, keep_errors=on_error == "keep")
-                out.write(render(total, form or "table").encode())
-                out.flush()
+                _write_summary(decider, blocks, keep, form or "table", out)
             else:
                 added = AddedColumns(
-                    decider.problem, prefix=prefix, posterior=posterior, errors=on_error == "keep"
+                    decider.problem, prefix=prefix, posterior=posterior, errors=keep
                 )
-                writer = writer_for(table, form, added, out)
-                writer.write(blocks)
-                notes += [f"{counted(writer.errors, 'row')} passed with an error"] * bool(
-                    writer.errors
-                )
-    notes += [f"{counted(table.blanks.count, 'blank row')} left out"] * bool(table.blanks.count)
-    show_notes(notes)
+                _write_rows(table, blocks, added, form, out)
+    if table.blanks.count:
+        problem.notes.append(f"{counted(table.blanks.count, 'blank row')} left out")
+    show_notes(problem.notes)
 
 
-def _summary_form(form: str | None) -> str | None:
+def _write_summary(
+    decider: "Decider", blocks: Iterable["Decided"], keep: bool, form: str, out: BinaryIO
+) -> None:
+    from bayesdec_cli.analysis.row_summary import RowSummary
+    from bayesdec_cli.report.render import render
+
+    out.write(render(RowSummary(decider, blocks, keep_errors=keep), form).encode())
+    out.flush()
+
+
+def _write_rows(
+    table: "DataTable",
+    blocks: Iterable["Decided"],
+    added: "AddedColumns",
+    form: str | None,
+    out: BinaryIO,
+) -> None:
+    from bayesdec_cli.report.rows import writer_for
+
+    writer = writer_for(table, form, added, out)
+    writer.write(blocks)
+    if writer.errors:
+        added.problem.notes.append(f"{counted(writer.errors, 'row')} passed with an error")
+
+
+def _refuse_overwrite(source: str, output: str) -> None:
+    if os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output):
+        raise click.UsageError(f"--output would put something else in place of {source}")
+
+
+def _summary_form(form: str | None, output: str) -> str | None:
     if form and form not in options.REPORT_FORMATS:
         raise click.UsageError(f"a summary is a report, which cannot be {form}; try --format json")
-    return form
+    return form or {".json": "json", ".csv": "csv", ".md": "markdown"}.get(
+        Path(output).suffix.lower()
+    )
 
 
 def _row_form(form: str | None, output: str) -> str | None:

@@ -35,7 +35,7 @@ class Distribution(Belief):
 
     @abstractmethod
     def body(self, x: Array) -> Array:
-        """Anything at all outside the support."""
+        """The log density, less its `precision` and `decay` terms. Only the support matters."""
 
     @abstractmethod
     def cdf(self, x: Any) -> Array: ...

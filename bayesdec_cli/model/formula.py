@@ -68,10 +68,27 @@ class Formula(NamedTuple):
         return self._fold(lambda _: 0.0, lambda name: degrees.get(name, 0.0), _apply_to_degrees)
 
     def divisors(self) -> list["Formula"]:
-        """Each part that the formula divides by."""
-        return [
-            Formula(self.text, parts[1]) for symbol, parts in self._operations() if symbol == "/"
-        ]
+        """Each part that makes the formula infinite as it passes through 0."""
+        found = []
+        for symbol, parts in self._operations():
+            if symbol == "/":
+                found += Formula(self.text, parts[1])._factors()
+            elif symbol == "^" and Formula(self.text, parts[1])._constant() <= -1:
+                found += Formula(self.text, parts[0])._factors()
+        return found
+
+    def _factors(self) -> list["Formula"]:
+        """Parts that take the formula to 0 with them, as x does x^2, abs(x) and 3*x."""
+        if not isinstance(self.steps[-1], Operation):
+            return [self]
+        symbol, steps = self._operations()[-1]
+        parts = [Formula(self.text, each) for each in steps]
+        if symbol == "^" and parts[1]._constant() >= 1:
+            return parts[0]._factors()
+        return [f for part in parts for f in part._factors()] if symbol in ("*", "abs") else [self]
+
+    def _constant(self) -> float:
+        return math.nan if self.names else float(self.array({}))
 
     def corners(self) -> list["Formula"]:
         """Formulas that change sign wherever this one may jump or bend."""

@@ -17,6 +17,10 @@ class Input(NamedTuple):
     high: float
     linear: bool  # whether the risk of every fixed policy is a straight line in it
 
+    @property
+    def is_probability(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
 
 class Origin(Protocol):
     """What a problem was made from, as far as the rest of the package needs to know."""

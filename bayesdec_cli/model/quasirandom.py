@@ -9,6 +9,7 @@ from bayesdec_cli.model.arrays import Array
 
 # Independent shifts of the sequence. Their scatter is the standard error.
 REPLICATES = 16
+TARGET_ERROR = 2.5e-5  # of a probability, which is then good to 1e-4
 
 
 def unit_points(start: int, stop: int, dimension: int, seed: int) -> Array:

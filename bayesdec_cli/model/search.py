@@ -48,6 +48,13 @@ class Positions(NamedTuple):
     log_density: Callable[[Array, Array], Array] | None = None
     marginals: tuple[Distribution, Distribution] | None = None
 
+    def by_cell(self, x: Axis, y: Axis) -> Array:
+        """The share of the weight in the cell around each grid point."""
+        edges = [np.append(a.points - a.step / 2, a.points[-1] + a.step / 2) for a in (y, x)]
+        return np.asarray(
+            np.histogram2d(self.y, self.x, edges, weights=self.masses)[0] / self.masses.sum()
+        )
+
     def reweighted(self, weights: Array) -> "Positions":
         return self._replace(weights=weights / weights.max(), marginals=None)
 

@@ -79,7 +79,8 @@ def _position(cell: str, names: Names, labels: Mapping[str, int]) -> int:
         return EMPTY
     spellings = [cell]
     with suppress(ValueError):  # A column of whole numbers with gaps in it is often saved as 1.0.
-        spellings += [f"{float(cell):.0f}"] * (float(cell).is_integer() and "." in cell)
+        if "." in cell and float(cell).is_integer():
+            spellings.append(f"{float(cell):.0f}")
     for each in spellings:
         if (found := labels.get(fold(each), names.lookup(each))) is not None:
             return found

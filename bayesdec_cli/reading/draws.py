@@ -12,7 +12,7 @@ from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.quantities import Draws
 from bayesdec_cli.names import Names, listing
 from bayesdec_cli.reading.cmdstan import is_bookkeeping
-from bayesdec_cli.reading.matrix_files import resolve
+from bayesdec_cli.reading.matrix_files import resolve_array
 from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.reading.scope import Scope
 
@@ -47,21 +47,22 @@ class JoinedDraws:
     def __init__(
         self, node: Node, weights: Node | None, scope: Scope, wanted: Sequence[str] = ()
     ) -> None:
-        self.node, self.weights_node = node, weights
-        entries = (
-            [(key.text, value) for key, value in node.as_entries("'draws'")]
-            if isinstance(node, Mapping)
-            else [("", node)]
-        )
-        self.sources = {prefix: _open(value, scope, wanted) for prefix, value in entries}
+        self.node, self.weights_node = node, weights or node
+        if isinstance(node, Mapping):
+            self.sources = {k.text: _open(v, scope, wanted) for k, v in node.as_entries("'draws'")}
+        else:
+            self.sources = {"": _open(node, scope, wanted)}
         self.columns = {
             _joined(prefix, column): (prefix, column)
             for prefix, source in self.sources.items()
             for column in source.columns
         }
-        self.weights = (
-            self.column(weights) if weights else _LOG_WEIGHTS * (_LOG_WEIGHTS in self.columns)
-        )
+        if "" in self.columns:
+            raise node.error("an array of draws needs a name, as in draws: {x: x.npy}")
+        self.logs = [name for name, (_, column) in self.columns.items() if column == _LOG_WEIGHTS]
+        if len(self.logs) > 1 and not weights:
+            raise node.error(f"say which of {listing(self.logs)} holds the 'weights'")
+        self.weights = self.column(weights) if weights else next(iter(self.logs), None)
 
     def column(self, node: Node) -> str:
         names = Names("column", self.columns)
@@ -71,23 +72,33 @@ class JoinedDraws:
         names = (
             _joined(p, name) for p, source in self.sources.items() for name in source.variables()
         )
-        if found := [name for name in names if name != self.weights and not is_bookkeeping(name)]:
+        if found := [
+            name
+            for name in names
+            if name not in (self.weights, *self.logs) and not is_bookkeeping(name)
+        ]:
             return found
         raise self.node.error("no column here holds draws")
 
     def fetch(self, names: Sequence[str]) -> Draws:
         needed = [self.columns[name] for name in (*names, *filter(None, [self.weights]))]
+        unsigned = None if self.weights in (None, *self.logs) else needed[-1]
         found, lengths = {}, {}
         for prefix, source in self.sources.items():
             # Even a source that is not used must have the same length.
             columns = [name for owner, name in needed if owner == prefix] or source.variables()[:1]
             columns += filter(None, [source.chain])
-            weights = next(
-                (name for name in columns if _joined(prefix, name) == self.weights != _LOG_WEIGHTS),
-                None,
-            )
+            weights = next((name for name in columns if (prefix, name) == unsigned), None)
             for name, values in zip(columns, source.fetch(columns, weights), strict=True):
                 found[_joined(prefix, name)], lengths[prefix] = values, len(values)
+        self._require_paired(lengths)
+        if (order := self._by_chain()) is not None:
+            found = {name: values[order] for name, values in found.items()}
+        return Draws(found, self._scaled(found[self.weights]) if self.weights else None)
+
+    def _require_paired(self, lengths: dict[str, int]) -> None:
+        if not lengths:
+            raise self.node.error("no column here holds draws")
         if len(set(lengths.values())) > 1:
             sizes = listing(f"{prefix} has {length:,}" for prefix, length in lengths.items())
             raise self.node.error(f"joined draws must have the same length, but {sizes} rows")
@@ -101,17 +112,13 @@ class JoinedDraws:
                 "these files have blank rows in different places, so their rows cannot be paired; "
                 "fill or remove them"
             )
-        if not found:
-            raise self.node.error("no column here holds draws")
-        if (order := self._by_chain()) is not None:
-            found = {name: values[order] for name, values in found.items()}
-        if not self.weights:
-            return Draws(found, None)
-        if self.weights == _LOG_WEIGHTS:
-            return Draws(found, np.exp(found[self.weights] - found[self.weights].max()))
-        if found[self.weights].min() < 0 or not found[self.weights].any():
-            raise (self.weights_node or self.node).error("weights cannot be negative, or all 0")
-        return Draws(found, found[self.weights] / found[self.weights].max())
+
+    def _scaled(self, weights: Array) -> Array:
+        if self.weights in self.logs:
+            return np.asarray(np.exp(weights - weights.max()))
+        if weights.min() < 0 or not weights.any():
+            raise self.weights_node.error("weights cannot be negative, or all 0")
+        return np.asarray(weights / weights.max())
 
     def blocks(self, names: Sequence[str]) -> Iterator[Draws]:
         source = self.sources.get("")
@@ -142,10 +149,8 @@ def _joined(prefix: str, column: str) -> str:
 
 
 def _open(node: Node, scope: Scope, wanted: Sequence[str]) -> "Chains | Column":
-    if isinstance(node, Scalar) and node.text.lower().endswith(".npy"):
-        node = resolve(node, scope)
-    if isinstance(node, Matrix):
-        return Column(node)
+    if isinstance(array := resolve_array(node, scope), Matrix):
+        return Column(array)
     from bayesdec_cli.reading.chains import Chains
 
     items = [node] if isinstance(node, Scalar) else node.as_list("'draws'")

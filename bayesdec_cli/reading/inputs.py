@@ -111,17 +111,30 @@ def _parameter(binding: "Binding", problem: Problem, name: str, parameter: str) 
         key: each for key, each in binding.sections_using(parameter).items() if key != "policies"
     }
     beliefs = degrees.keys() - {"loss", "cost"}
-    in_tables = isinstance(problem, StatesProblem) and (
-        beliefs <= {"prior", "tests"} or isinstance(problem.likelihood, LikelihoodTable)
+    has_table = isinstance(problem, StatesProblem) and isinstance(
+        problem.likelihood, LikelihoodTable
     )
     # Entries that make room for a setting are rescaled, which bends a straight line.
     rescaled = beliefs and binding.scope.cell_settings.keys() - {"loss", "utility"}
     payoff = max(degrees.get("loss", 0), degrees.get("cost", 0))
     linear = (
-        beliefs <= {"prior", "likelihood"}
+        beliefs <= ({"prior", "likelihood"} if has_table else {"prior"})
         and not rescaled
         and payoff + sum(degrees[each] for each in beliefs) <= 1
     )
-    if beliefs and in_tables and 0 <= value <= 1:
+    if (
+        beliefs
+        and 0 <= value <= 1
+        and not _allows(binding, name, 1.001)
+        and _allows(binding, name, value * 0.999 + 1e-9)
+    ):
         return Input(name, value, 0, 1, linear)
     return Input(name, value, -math.inf, math.inf, linear)
+
+
+def _allows(binding: "Binding", name: str, value: float) -> bool:
+    try:
+        binding.vary(name, value)
+    except BayesdecError:
+        return False
+    return True

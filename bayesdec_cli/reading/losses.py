@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bayesdec_cli import limits
 from bayesdec_cli.model.arrays import as_numbers
 from bayesdec_cli.model.formula import Formula
 from bayesdec_cli.model.states import LossTable
@@ -24,14 +25,18 @@ def read_loss(
     else:
         transposed = rows.choice("kind of row", ("actions", "states")) == "states" if rows else None
         table = read_table(node, scope, states, "action", actions, transposed=transposed)
-    for setting in scope.cell_settings.get(key, ()):
+    settings = scope.cell_settings.get(key, [])
+    for setting in settings:
         table.apply(setting, scope, can_grow=actions is None)
-    if rows is None and not isinstance(node, Scalar):
+    # A cell that is being varied goes by action and then state, so it leaves no doubt.
+    if rows is None and not isinstance(node, Scalar) and not any(each.round for each in settings):
         _refuse_if_ambiguous(key, table, states)
     scope.tables[key] = table
     values = -table.values if key == "utility" else table.values
-    if not scope.exact and abs(values).max() > 1e150:
-        raise node.error(f"a {key} beyond 1e150 is too large to average; use a larger unit")
+    if not scope.exact and abs(values).max() > limits.LOSS:
+        raise node.error(
+            f"a {key} beyond {limits.LOSS:g} is too large to average; use a larger unit"
+        )
     return LossTable(table.rows, values, _formulas(table) if scope.parameters.values else {})
 
 

@@ -27,6 +27,12 @@ def resolve(node: Node, scope: Scope, states: Names | None = None) -> Node:
         return scope.files.once((path, states and states.names), lambda: read_sheet(path, states))
 
 
+def resolve_array(node: Node, scope: Scope) -> Node:
+    """As `resolve`, but only for a .npy file."""
+    is_npy = isinstance(node, Scalar) and node.text.strip().lower().endswith(".npy")
+    return resolve(node, scope) if is_npy else node
+
+
 def _read_npy(path: Path) -> Matrix:
     where = Location(str(path))
     try:

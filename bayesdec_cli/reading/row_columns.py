@@ -14,6 +14,8 @@ from bayesdec_cli.reading.evidence import check_runs, nothing_to_observe, split_
 from bayesdec_cli.reading.formulas import parse_numbers
 from bayesdec_cli.reading.tables import DataTable
 
+SLACK = 0.02 + 1e-12  # how far from 1 rounded probabilities may sum
+
 
 class Observation(NamedTuple):
     """The columns of one observation: a result of `table`, or else a point."""
@@ -63,14 +65,16 @@ class RowColumns:
 
     def refuse_idle(self, settings: Iterable[str]) -> None:
         """A setting that the rows override is surely a slip."""
+        parameters = Names("parameter", self.problem.parameters.values)
         for path in settings:
-            if path.removeprefix("parameters.") in self.parameters:
+            index = parameters.find(path.removeprefix("parameters."))
+            if index is None:
+                sections = {fold(path).partition(".")[0]}
+            elif parameters[index] in self.parameters:
                 raise BayesdecError(f"--set and --parameter both give {path}; keep one")
-            if (
-                fold(path).partition(".")[0] == "prior"
-                and self.probability
-                and self.correction is None
-            ):
+            else:
+                sections = set(self.problem.origin.sections_using(parameters[index]))
+            if sections == {"prior"} and self.probability and self.correction is None:
                 raise BayesdecError(
                     "the rows hold the belief, so setting the prior changes nothing; to correct "
                     "them to it, say what they assume with --trained-prior"
@@ -115,7 +119,7 @@ class RowColumns:
         trained = np.array(
             [values.get(s, 1 - sum(values.values())) for s in range(len(self.problem.states))]
         )
-        if trained.min() <= 0 or abs(trained.sum() - 1) > 0.02:
+        if trained.min() <= 0 or abs(trained.sum() - 1) > SLACK:
             shown = ", ".join(f"{p:g}" for p in trained)
             raise BayesdecError(
                 f"--trained-prior must give each state more than 0, and sum to 1; it gives {shown}"

@@ -6,11 +6,12 @@ from bayesdec_cli import limits
 from bayesdec_cli.errors import Faults
 from bayesdec_cli.model.areas import Area, Sweep
 from bayesdec_cli.model.search import Budget, FailedSearch, SearchLoss, SearchProblem
+from bayesdec_cli.reading.coordinates import read_map, read_pair
 from bayesdec_cli.reading.distributions import read_spread
 from bayesdec_cli.reading.locations import read_location
 from bayesdec_cli.reading.nodes import Node, Sequence
 from bayesdec_cli.reading.point_losses import name_and_options
-from bayesdec_cli.reading.rasters import read_map, read_pair, read_terrain
+from bayesdec_cli.reading.rasters import read_terrain
 from bayesdec_cli.reading.scope import Scope
 
 SWEEP_KEYS = ("radius", "distance", "square", "detection")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model import quasirandom
 from bayesdec_cli.model.arrays import Array
@@ -18,7 +19,6 @@ from bayesdec_cli.solver.verdict import Verdict, best_actions
 
 _BLOCK = 1 << 14  # rows at a time: few enough to stay in the processor's cache
 _BATCHES = 1 << 14
-_TARGET_ERROR = 2.5e-5
 _MOST_WORK = 1 << 26  # points x (unknowns + actions)
 
 
@@ -67,13 +67,7 @@ class ActionsSolution(Result):
         )
         best = self.verdict.choice
         self.probability_best = tally.mean(tally.wins)
-        # One regret fixes the rest, so the steadiest is used, which spares it any heavy tail.
-        shortfall = tally.loss - tally.least
-        anchor = best if problem.draws else int((shortfall / tally.weight).std(axis=1).argmin())
-        anchor = anchor if shortfall[best].any() else best
-        self.evpi = max(
-            float(tally.mean(shortfall[anchor]) + (expected[best] - expected[anchor])), 0
-        )
+        self.evpi = self._evpi(tally)
         self.regret = self.evpi + np.where(self.verdict.best, 0, expected - expected[best])
 
         noise = np.where(np.isnan(exact)[:, None], tally.loss, 0)
@@ -86,6 +80,17 @@ class ActionsSolution(Result):
         self.gap_error = 0.0
         if self.runner_up is not None and noise.any():
             self.gap_error = standard_error(noise[self.runner_up] - noise[best], tally.weight)
+
+    def _evpi(self, tally: _Tally) -> float:
+        """EVPI = E[L_a - min L] - (E[L_a] - E[L_best]), whichever action a is.
+
+        In a simulation the steadiest a is taken, which keeps any heavy tail out of it.
+        """
+        shortfall, action = tally.loss - tally.least, self.verdict.choice
+        if shortfall[action].any() and not self.problem.draws:
+            action = int((shortfall / tally.weight).std(axis=1).argmin())
+        behind = self.verdict.expected_loss[action] - self.verdict.least
+        return max(float(tally.mean(shortfall[action]) - behind), 0)
 
     @property
     def too_close_to_call(self) -> bool:
@@ -107,8 +112,8 @@ class ActionsSolution(Result):
         losses = np.empty((len(self.named.actions), size))
         for row, formula in zip(losses, self.named.formulas, strict=True):
             row[:] = formula.array(values)
-        if not -1e150 < losses.min() <= losses.max() < 1e150:
-            action, draw = np.argwhere(~(abs(losses) < 1e150))[0]
+        if not -limits.LOSS < losses.min() <= losses.max() < limits.LOSS:
+            action, draw = np.argwhere(~(abs(losses) < limits.LOSS))[0]
             names = [
                 name for name in self.named.formulas[action].names if name in self.named.variables
             ]
@@ -171,7 +176,9 @@ class ActionsSolution(Result):
             [self._direct(action, sampler) for action in range(len(self.named.actions))]
         )
         spread = self.losses(self.sample.columns, _BLOCK).std(axis=1)
-        tolerance = np.where(np.isnan(exact) & (spread > 0), _TARGET_ERROR * spread, np.inf)
+        tolerance = np.where(
+            np.isnan(exact) & (spread > 0), quasirandom.TARGET_ERROR * spread, np.inf
+        )
         totals: list[Any] = [0] * len(_Tally._fields)
         cost = quasirandom.REPLICATES * (len(sampler.beliefs) + len(exact))
         done, goal = 0, _BLOCK
@@ -188,13 +195,14 @@ class ActionsSolution(Result):
                 quasirandom.standard_error((x / tally.weight).T) for x in (tally.wins, tally.loss)
             )
             error = wins.max()
-            firm = error <= _TARGET_ERROR and (losses <= tolerance).all()
+            firm = error <= quasirandom.TARGET_ERROR and (losses <= tolerance).all()
             if done == goal and not firm and 2 * goal * cost <= _MOST_WORK:
                 goal *= 2
-        if error > 2 * _TARGET_ERROR:
+        if error > 2 * quasirandom.TARGET_ERROR:
             self.problem.notes.append(
                 f"the chance of being best is simulated, to within about {2 * error:.1g}"
             )
+        self.chance_error = float(error)
         self.size = done * quasirandom.REPLICATES
         return tally, exact
 
@@ -215,6 +223,11 @@ class ActionsSolution(Result):
             "regret": by_name(actions, self.regret),
             "standard_error": by_name(actions, self.standard_error),
             "evpi": plain(self.evpi),
+            **(
+                {"probability_best_error": self.chance_error}
+                if self.size and not self.problem.draws
+                else {}
+            ),
             "too_close_to_call": self.too_close_to_call,
             **({"draws": self.size} if self.problem.draws else {}),
         }

@@ -16,7 +16,6 @@ from bayesdec_cli.solver.result import Json, plain
 from bayesdec_cli.solver.states import StatesSolution
 from bayesdec_cli.solver.verdict import first_of, weigh
 
-_TARGET_ERROR = 2.5e-5
 _MOST_WORK = 3e9  # points x normals x the cost of one density
 _BLOCK = 1 << 13
 
@@ -132,10 +131,10 @@ def _simulate(problem: StatesProblem, gaussians: Gaussians) -> Array:
                     total += [np.bincount(choice, each, len(problem.loss)) for each in shares]
         replicates = normalised(totals).transpose(0, 2, 1)
         error = quasirandom.standard_error(replicates @ problem.prior).max()
-        if error < _TARGET_ERROR or 2 * goal * cost > _MOST_WORK:
+        if error < quasirandom.TARGET_ERROR or 2 * goal * cost > _MOST_WORK:
             break
         done, goal = goal, 2 * goal
-    if error > 2 * _TARGET_ERROR:
+    if error > 2 * quasirandom.TARGET_ERROR:
         problem.notes.append(
             f"the chance of each action is simulated, to within about {2 * error:.1g}"
         )

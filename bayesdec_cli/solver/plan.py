@@ -13,6 +13,7 @@ from bayesdec_cli.solver.induction import Induction
 from bayesdec_cli.solver.result import Json, by_name, plain
 from bayesdec_cli.solver.states import StatesSolution
 from bayesdec_cli.solver.table import TableSolution
+from bayesdec_cli.solver.verdict import risk_by_state
 
 
 class Course(NamedTuple):
@@ -44,6 +45,14 @@ def follow(problem: StatesProblem, plan: Plan) -> Course:
     return Course(np.array(confusion), spend, reach[:-1])
 
 
+class Worth(NamedTuple):
+    """Of one test, run once and alone."""
+
+    evsi: Number
+    cost: Number
+    net: Number
+
+
 class PlanSolution(StatesSolution):
     """`first_steps` is the Bayes risk of stopping now, and of starting with each test."""
 
@@ -54,7 +63,7 @@ class PlanSolution(StatesSolution):
         induction = Induction(problem)
         self.plan = induction.plan()
         self.confusion, self.spend, self.reach = follow(problem, self.plan)
-        self.risk_by_state = (self.confusion * problem.loss).sum(axis=0) + self.spend
+        self.risk_by_state = risk_by_state(self.confusion, problem.loss, self.spend)
         weights, values, _ = induction.options(np.zeros(1, dtype=int))
         self.first_steps: Array = values[0] / weights.sum() + problem.prior @ problem.loss.min(
             axis=0
@@ -72,10 +81,10 @@ class PlanSolution(StatesSolution):
         return spend
 
     @cached_property
-    def evsi_alone(self) -> list[Number]:
-        """The value of each test, run once and alone."""
+    def worth(self) -> dict[str, Worth]:
         single = replace(self.problem, tests=())
-        return [TableSolution(single, test.likelihood).evsi for test in self.problem.tests]
+        pairs = ((test, TableSolution(single, test.likelihood).evsi) for test in self.problem.tests)
+        return {test.name: Worth(evsi, test.cost, evsi - test.cost) for test, evsi in pairs}
 
     def steps(self) -> list[Json]:
         actions, tests = self.problem.actions.names, self.problem.tests
@@ -98,10 +107,7 @@ class PlanSolution(StatesSolution):
         ]
 
     def fields(self, brief: bool) -> Json:
-        tests = {
-            test.name: by_name(("evsi", "cost", "net"), [evsi, test.cost, evsi - test.cost])
-            for test, evsi in zip(self.problem.tests, self.evsi_alone, strict=True)
-        }
+        tests = {name: by_name(Worth._fields, each) for name, each in self.worth.items()}
         return super().fields(brief) | {
             "next": self.next,
             "expected_spend": plain(self.expected_spend),

@@ -46,6 +46,10 @@ class RegionSolution(StatesSolution):
         lows, highs, _ = map(np.array, zip(*self.regions, strict=True))
         return self.densities.between(lows - self.densities.discrete, highs)
 
+    @property
+    def region_probability(self) -> Array:
+        return np.asarray(self.region_by_state @ self.problem.prior)
+
     def end(self, x: float) -> float | None:
         """The end of a region as JSON gives it."""
         if not np.isfinite(x):
@@ -53,7 +57,7 @@ class RegionSolution(StatesSolution):
         return int(x) if self.densities.discrete else float(x) + 0.0
 
     def fields(self, brief: bool) -> Json:
-        chances = plain(self.region_by_state @ self.problem.prior)
+        chances = plain(self.region_probability)
         regions = [
             {
                 "from": self.end(low),

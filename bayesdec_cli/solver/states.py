@@ -5,7 +5,7 @@ from functools import cached_property
 from bayesdec_cli.model.arrays import Array, Number, as_numbers
 from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.solver.result import Json, Result, by_name, plain
-from bayesdec_cli.solver.verdict import Verdict, excess, weigh
+from bayesdec_cli.solver.verdict import Verdict, excess, risk_by_state, weigh
 
 
 def verdict(problem: StatesProblem, belief: Array) -> Verdict:
@@ -31,8 +31,7 @@ class StatesSolution(Result):
 
     @cached_property
     def risk_by_state(self) -> Array:
-        risk: Array = (self.confusion * self.problem.loss).sum(axis=0)
-        return risk
+        return risk_by_state(self.confusion, self.problem.loss)
 
     @cached_property
     def bayes_risk(self) -> Number:

@@ -6,8 +6,10 @@ from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.belief import Belief, Mode
 from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.point_losses import ZeroOne
+from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.quantities import QuantityProblem
+from bayesdec_cli.model.search import SearchProblem
 from bayesdec_cli.solver.estimates import mode_fields
 from bayesdec_cli.solver.result import Json, Result, plain
 from bayesdec_cli.solver.updating import beliefs_of
@@ -43,10 +45,13 @@ class Summaries(Result):
             )
             self.draws = problem.draws.fetch(list(self.beliefs)).size if problem.draws else None
         else:
-            from bayesdec_cli.solver.search import marginals
-
-            self.beliefs, self.draws = marginals(problem)
+            assert isinstance(problem, SearchProblem)
+            self.beliefs = _coordinates(problem)
+            self.draws = len(problem.belief.x) if problem.belief.source == "draws" else None
         self.summaries = {name: Summary.of(each, level) for name, each in self.beliefs.items()}
+
+    def prior_summary(self, name: str) -> Summary:
+        return Summary.of(self.unknowns[name].prior, self.level)
 
     def fields(self, brief: bool) -> Json:
         unknowns = {name: self._entry(name) for name in self.summaries}
@@ -63,3 +68,15 @@ class Summaries(Result):
         if name in self.unknowns and (data := self.unknowns[name].data):
             entry |= {"prior": self.unknowns[name].prior.notation, "mle": plain(data.mle)}
         return entry
+
+
+def _coordinates(problem: SearchProblem) -> dict[str, Belief]:
+    belief, bandwidth = problem.belief, problem.loss.bandwidth if problem.loss else None
+    if belief.marginals:
+        return dict(zip("xy", belief.marginals, strict=True))
+    return {
+        name: Points(
+            values, belief.weights, discrete=belief.source == "raster", bandwidth=bandwidth
+        )
+        for name, values in (("x", belief.x), ("y", belief.y))
+    }

@@ -55,6 +55,25 @@ def excess(loss: Number, least: Number, magnitude: Number) -> Number:
     return least * 0 if best_actions(np.array([loss, least]), magnitude)[0] else loss - least
 
 
+def risk_by_state(confusion: Array, loss: Array, spend: Array | int = 0) -> Array:
+    """The risk function, from p(action | state) and the mean spend on tests in each state."""
+    return np.asarray((confusion * loss).sum(axis=0) + spend)
+
+
+def dominators(risks: Array) -> list[int]:
+    """For each row, one that is never worse and somewhere better, or -1. Shape (rows, states)."""
+    risks = risks.astype(float)
+    slack = 1e-13 * abs(risks)
+    found = np.full(len(risks), -1)
+    # A row's betters have smaller sums, and only undominated rows need be tried.
+    for row in np.argsort(risks.sum(axis=1), kind="stable"):
+        if found[row] < 0:
+            no_worse = (risks[row] <= risks + slack).all(axis=1)
+            beaten = no_worse & (risks[row] < risks - slack).any(axis=1)
+            found[beaten & (found < 0)] = row
+    return list(found.tolist())
+
+
 class Verdict(NamedTuple):
     """The expected loss of each action under one belief, and which are best."""
 

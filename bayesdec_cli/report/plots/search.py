@@ -9,7 +9,7 @@ from bayesdec_cli.model.search import Axis, SearchProblem
 from bayesdec_cli.report.drawing.panels import Map, Outline, Panel
 from bayesdec_cli.report.views.search import place
 from bayesdec_cli.solver.result import Result
-from bayesdec_cli.solver.search import SearchSolution, cell_probabilities
+from bayesdec_cli.solver.search import SearchSolution
 from bayesdec_cli.solver.search_steps import SearchSteps
 
 
@@ -33,7 +33,7 @@ def panels(result: Result) -> Iterator[Panel]:
         _coarser(axis, int(np.clip(len(problem.belief.x) ** 0.4, 70, 300)))
         for axis in (problem.x, problem.y)
     )
-    shares = cell_probabilities(problem.belief, x, y)
+    shares = problem.belief.by_cell(x, y)
     yield Map(
         "The chance that it is in each cell",
         x.points,
@@ -45,13 +45,11 @@ def panels(result: Result) -> Iterator[Panel]:
     if not isinstance(result, SearchSolution):
         return
     grid = problem.x.points, problem.y.points
-    title, values = "Expected loss of searching at each point", result.surface
-    if result.by_density:
-        title, values = "Density at each point", np.exp(-result.surface)
+    title, values = "Expected loss of searching at each point", result.values
+    if (densities := result.densities) is not None:
+        title, values = "Density at each point", densities
     barred = "over budget", ~result.allowed
-    yield Map(
-        title, *grid, values, outlines=outlines, barred=barred, dark_is_low=not result.by_density
-    )
+    yield Map(title, *grid, values, outlines=outlines, barred=barred, dark_is_low=densities is None)
     if np.ptp(problem.terrain):
         yield Map("Terrain: the cost of each cell", *grid, problem.terrain, outlines=outlines)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesdec_cli.analysis.fragility import Fragility
-from bayesdec_cli.analysis.sensitivity import Sensitivity, Sweep
+from bayesdec_cli.analysis.sensitivity import Profile, Sensitivity
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Band, Chart, Curve, Mark, Panel, Swing, Tornado
 from bayesdec_cli.report.views.sensitivity import flattened, labels, words
@@ -31,8 +31,8 @@ def panels(result: Sensitivity | Fragility) -> Iterator[Panel]:
             result.signed(result.least),
             swings,
         )
-    for sweep in ranked[:2]:
-        yield from list(_charts(result, sweep))[: 1 if len(ranked) > 1 else None]
+    for profile in ranked[:2]:
+        yield from list(_charts(result, profile))[: 1 if len(ranked) > 1 else None]
 
 
 def _margins(result: Fragility) -> Tornado:
@@ -55,14 +55,14 @@ def _margins(result: Fragility) -> Tornado:
     )
 
 
-def _charts(result: Sensitivity, sweep: Sweep) -> Iterator[Chart]:
-    x = np.array([point.value for point in sweep.curve])
-    flat = [flattened(point.fields) for point in sweep.curve]
-    few = len(sweep.intervals) <= _MOST_LINES
-    bands = [Band(words(result, d), a, b) for a, b, d in sweep.intervals if few]
+def _charts(result: Sensitivity, profile: Profile) -> Iterator[Chart]:
+    x = np.array([point.value for point in profile.curve])
+    flat = [flattened(point.fields) for point in profile.curve]
+    few = len(profile.intervals) <= _MOST_LINES
+    bands = [Band(words(result, d), a, b) for a, b, d in profile.intervals if few]
     marks = [
         Mark(*pair)
-        for pair in zip(labels(sweep, sweep.switches), sweep.switches, strict=True)
+        for pair in zip(labels(profile, profile.switches), profile.switches, strict=True)
         if few
     ]
 
@@ -77,12 +77,12 @@ def _charts(result: Sensitivity, sweep: Sweep) -> Iterator[Chart]:
         ]
 
     if np.isfinite(result.least):
-        names = list(dict.fromkeys(name for point in sweep.curve for name in point.rivals))[
+        names = list(dict.fromkeys(name for point in profile.curve for name in point.rivals))[
             :_MOST_LINES
         ]
-        least = np.array([point.least for point in sweep.curve])
+        least = np.array([point.least for point in profile.curve])
         rivals = np.array(
-            [[p.rivals.get(name) for p in sweep.curve] for name in names], dtype=float
+            [[p.rivals.get(name) for p in profile.curve] for name in names], dtype=float
         )
         # A rival is followed only while it is near enough to leave the crossings visible.
         shown = np.where(rivals <= least.max() + (np.ptp(least) or np.inf), rivals, np.nan)
@@ -95,7 +95,7 @@ def _charts(result: Sensitivity, sweep: Sweep) -> Iterator[Chart]:
             lines.append(curve("optimal", result.signed(least)))
         yield Chart(
             phrases.sentence(phrases.expected(result)),
-            sweep.name,
+            profile.name,
             phrases.axis(result),
             lines,
             bands,
@@ -103,9 +103,9 @@ def _charts(result: Sensitivity, sweep: Sweep) -> Iterator[Chart]:
         )
     if chances := curves("probability_best."):
         yield Chart(
-            "The chance that each action is best", sweep.name, "probability", chances, marks=marks
+            "The chance that each action is best", profile.name, "probability", chances, marks=marks
         )
         evpi = curve("EVPI", [row["evpi"] for row in flat])
-        yield Chart("The value of perfect information", sweep.name, "EVPI", [evpi], marks=marks)
+        yield Chart("The value of perfect information", profile.name, "EVPI", [evpi], marks=marks)
     if places := curves("estimates.", ".estimate") or curves("point."):
-        yield Chart("The answer", sweep.name, "estimate or point", places)
+        yield Chart("The answer", profile.name, "estimate or point", places)

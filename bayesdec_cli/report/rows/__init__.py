@@ -10,8 +10,6 @@ from bayesdec_cli.report.rows.converted import Converted, ToParquet
 from bayesdec_cli.report.rows.passed import PassedDelimited, PassedJsonLines
 from bayesdec_cli.report.rows.writer import RowWriter
 
-__all__ = ["AddedColumns", "writer_for"]
-
 
 def writer_for(table: DataTable, form: str | None, added: AddedColumns, out: BinaryIO) -> RowWriter:
     """Without a `form`, the rows keep their own. A semicolon file counts as CSV."""

@@ -30,7 +30,8 @@ def report(result: Fragility) -> Iterator[Block]:
     yield from left_out(len(result.inputs), "inputs")
     if scanned := [margin.input.name for margin in result.inputs if not margin.input.linear]:
         yield Aside(
-            f"For {listing(scanned)}, about 80 values were tried each way, so a narrow interval "
+            f"For {listing(scanned)}, about 80 values were tried each way, so a narrow or distant "
+            f"interval "
             f"could be missed."
         )
 

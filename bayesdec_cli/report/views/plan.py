@@ -29,10 +29,7 @@ def report(solution: PlanSolution) -> Iterator[Block]:
         yield from tree(solution)
     else:
         yield Answer(f"Run no test, and {phrases.choose(solution, solution.without_data)}")
-    rows = [
-        [test.name, number(evsi), number(test.cost), number(evsi - test.cost)]
-        for test, evsi in zip(solution.problem.tests, solution.evsi_alone, strict=True)
-    ]
+    rows = [[name, *map(number, worth)] for name, worth in solution.worth.items()]
     yield Table(
         "Each test, run once and alone", ["test", "value (EVSI)", "cost", "net"], rows[:MOST_ROWS]
     )

@@ -14,7 +14,7 @@ from bayesdec_cli.solver.regions import RegionSolution
 
 def report(solution: RegionSolution) -> Iterator[Block]:
     yield Answer(f"{_rule(solution)} {states.worth(solution)}")
-    actions, chances = solution.problem.actions, solution.region_by_state @ solution.problem.prior
+    actions, chances = solution.problem.actions, solution.region_probability
     rows = [
         [span, actions.label(region.action), probability(chance)]
         for span, region, chance in zip(spans(solution), solution.regions, chances, strict=True)

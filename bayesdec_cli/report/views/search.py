@@ -1,7 +1,6 @@
 """Where to search, and how firm that is."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -20,15 +19,17 @@ def place(candidate: Candidate) -> str:
 def report(solution: SearchSolution) -> Iterator[Block]:
     yield Answer(f"Search at {place(solution.best)}. {_outcome(solution)}{_firmness(solution)}")
     ranked = [solution.best, *(candidate for candidate, _ in solution.runners_up)]
-    figures = distinct(c.density if solution.by_density else c.expected_loss for c in ranked)
+    figures = distinct(
+        c.density if solution.surface.by_density else c.expected_loss for c in ranked
+    )
     figures[0] = Chosen(figures[0])
     columns = {
         "point": list(map(place, ranked)),
-        "density" if solution.by_density else "expected loss": figures,
+        "density" if solution.surface.by_density else "expected loss": figures,
     }
     if solution.problem.budget:
         columns["cost"] = [number(candidate.cost) for candidate in ranked]
-    if solution.is_sampled:
+    if solution.surface.is_sampled:
         columns["within sampling error"] = [
             "-",
             *("yes" if close else "no" for _, close in solution.runners_up),
@@ -71,9 +72,9 @@ def method(solution: SearchSolution) -> str:
     text = f"From {counted(len(belief.x), noun[belief.source])}"
     if solution.problem.searched:
         text += f", reweighted by {counted(len(solution.problem.searched), 'failed sweep')}"
-    if solution.bandwidth:
-        text += f", with a kernel of bandwidth {number(solution.bandwidth)}"
-    elif belief.source == "simulation" and not solution.is_sampled:
+    if solution.surface.bandwidth:
+        text += f", with a kernel of bandwidth {number(solution.surface.bandwidth)}"
+    elif belief.source == "simulation" and not solution.surface.is_sampled:
         text = "From the distribution itself, in closed form"
     if solution.standard_error:
         text += f"; the expected loss has a standard error of {number(solution.standard_error, 2)}"
@@ -82,7 +83,8 @@ def method(solution: SearchSolution) -> str:
 
 def sheet(solution: SearchSolution) -> Sheet:
     x, y = np.meshgrid(solution.problem.x.points, solution.problem.y.points)
-    losses: Any = np.full(x.shape, np.nan) if solution.by_density else solution.surface
+    densities = solution.densities
+    losses = solution.values if densities is None else np.full(x.shape, np.nan)
     columns = {
         "x": x,
         "y": y,
@@ -90,8 +92,8 @@ def sheet(solution: SearchSolution) -> Sheet:
         "cost": solution.costs,
         "allowed": solution.allowed,
     }
-    if solution.by_density:
-        columns["density"] = np.exp(-solution.surface)
+    if densities is not None:
+        columns["density"] = densities
     return Sheet(list(columns), columns=[_whole_if_so(each.ravel()) for each in columns.values()])
 
 

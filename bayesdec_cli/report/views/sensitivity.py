@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdec_cli.analysis.sensitivity import Sensitivity, Sweep
+from bayesdec_cli.analysis.sensitivity import Profile, Sensitivity
 from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.names import counted, listing
 from bayesdec_cli.report import phrases
@@ -50,11 +50,11 @@ def report(result: Sensitivity) -> Iterator[Block]:
         title = f"The inputs, by the swing that they give the {phrases.expected(result)}"
         yield Table(title, ["input", "now", "from", "to", "swing", "switches"], rows, (0, 5))
         yield from left_out(len(ranked), "inputs")
-    for sweep in ranked[:3]:
-        if sweep.intervals:
-            yield from _intervals(result, sweep)
-        if not (others and sweep.intervals):
-            yield _curve(result, sweep)
+    for profile in ranked[:3]:
+        if profile.intervals:
+            yield from _intervals(result, profile)
+        if not (others and profile.intervals):
+            yield _curve(result, profile)
 
 
 def words(result: Result, decision: Any) -> str:
@@ -76,21 +76,23 @@ def words(result: Result, decision: Any) -> str:
     )
 
 
-def labels(sweep: Sweep, values: list[float]) -> list[str]:
-    if sweep.is_probability:
+def labels(profile: Profile, values: list[float]) -> list[str]:
+    if profile.is_probability:
         return [f"{text}%" for text in distinct((100 * x for x in values), 3)]
     return distinct(values)
 
 
-def _answer(result: Sensitivity, sweep: Sweep) -> str:
-    low, *cuts, high = labels(sweep, [sweep.curve[0].value, *sweep.switches, sweep.curve[-1].value])
-    opening = f"As {sweep.name} goes from {low} to {high}"
-    if not sweep.intervals:
-        ends = np.sort([result.signed(point.least) for point in sweep.curve])[[0, -1]]
+def _answer(result: Sensitivity, profile: Profile) -> str:
+    low, *cuts, high = labels(
+        profile, [profile.curve[0].value, *profile.switches, profile.curve[-1].value]
+    )
+    opening = f"As {profile.name} goes from {low} to {high}"
+    if not profile.intervals:
+        ends = np.sort([result.signed(point.least) for point in profile.curve])[[0, -1]]
         if np.isnan(ends).any():
             return f"{opening}, the answer moves as below."
         return f"{opening}, the {phrases.expected(result)} lies between {listing(distinct(ends))}."
-    choices = [words(result, interval.decision) for interval in sweep.intervals]
+    choices = [words(result, interval.decision) for interval in profile.intervals]
     if not cuts:
         return f"{opening}, the decision stays the same: {choices[0]}."
     if len(cuts) > 4 or any(";" in choice for choice in choices):
@@ -100,22 +102,25 @@ def _answer(result: Sensitivity, sweep: Sweep) -> str:
     return f"{opening}: {', '.join(clauses)}."
 
 
-def _intervals(result: Sensitivity, sweep: Sweep) -> Iterator[Block]:
-    ends = labels(sweep, [sweep.intervals[0].start, *(each.end for each in sweep.intervals)])
+def _intervals(result: Sensitivity, profile: Profile) -> Iterator[Block]:
+    ends = labels(profile, [profile.intervals[0].start, *(each.end for each in profile.intervals)])
     rows = [
-        [f"{low} to {high}" + " (now)" * (start <= sweep.value < end), words(result, decision)]
-        for low, high, (start, end, decision) in zip(ends, ends[1:], sweep.intervals, strict=False)
+        [f"{low} to {high}" + " (now)" * (start <= profile.value < end), words(result, decision)]
+        for low, high, (start, end, decision) in zip(
+            ends, ends[1:], profile.intervals, strict=False
+        )
     ]
     yield Table(
-        f"The decision by {sweep.name}, which is now {labels(sweep, [sweep.value])[0]}",
-        [sweep.name, "decision"],
+        f"The decision by {profile.name}, which is now {labels(profile, [profile.value])[0]}",
+        [profile.name, "decision"],
         rows[:MOST_ROWS],
         (0, 1),
     )
     yield from left_out(len(rows), "intervals")
-    if sweep.resolution:
+    if profile.resolution:
         yield Aside(
-            f"Scanned in steps of {number(sweep.resolution)}; a narrower interval could be missed."
+            f"Scanned in steps of {number(profile.resolution)}; a narrower interval could "
+            f"be missed."
         )
 
 
@@ -130,9 +135,11 @@ def flattened(fields: Json) -> Json:
     return flat
 
 
-def _curve(result: Sensitivity, sweep: Sweep) -> Table:
+def _curve(result: Sensitivity, profile: Profile) -> Table:
     even = [
-        point for point in sweep.curve if point.value not in sweep.switches or point.value % 1 == 0
+        point
+        for point in profile.curve
+        if point.value not in profile.switches or point.value % 1 == 0
     ]
     points = [
         even[row]
@@ -151,14 +158,14 @@ def _curve(result: Sensitivity, sweep: Sweep) -> Table:
     keys = [key for key in flat[0] if any(isinstance(row.get(key), int | float) for row in flat)][
         :MOST_COLUMNS
     ]
-    header = [sweep.name, *(_heading(key) for key in keys)]
+    header = [profile.name, *(_heading(key) for key in keys)]
     rows = [
         [label, *(number(row.get(key)) for key in keys)]
-        for label, row in zip(labels(sweep, [p.value for p in points]), flat, strict=True)
+        for label, row in zip(labels(profile, [p.value for p in points]), flat, strict=True)
     ]
     by_action = any(key.startswith("expected_") and "." in key for key in keys)
     what = f"Each action's {phrases.expected(result)}, and more," if by_action else "The figures"
-    return Table(f"{what} along {sweep.name}", header, rows, ())
+    return Table(f"{what} along {profile.name}", header, rows, ())
 
 
 def _heading(key: str) -> str:

@@ -1,6 +1,7 @@
 """The posterior of each number."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from bayesdec_cli.model.belief import Belief
 from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.quantities import Data
-from bayesdec_cli.names import listing
+from bayesdec_cli.names import counted, listing
 from bayesdec_cli.report.blocks import (
     MOST_ROWS,
     Answer,
@@ -26,53 +27,51 @@ from bayesdec_cli.solver.summaries import Summaries, Summary
 
 def report(result: Summaries) -> Iterator[Block]:
     shown = dict(list(result.beliefs.items())[:MOST_ROWS])
-    with_data = {
-        name: data
-        for name in shown
-        if name in result.unknowns and (data := result.unknowns[name].data)
-    }
-
-    def row(label: str, summary: Summary, belief: Belief, mle: float | None) -> list[str]:
-        places = [mle] * bool(with_data) + [
-            summary.mode.value,
-            summary.median,
-            summary.mean,
-            *summary.interval,
-        ]
-        cells = ["-" if x is None else position(x, spread(belief)) for x in places]
-        return [label, *cells[:-2], number(summary.sd), *cells[-2:]]
-
-    rows = []
-    for name, belief in shown.items():
-        if data := with_data.get(name):
-            prior = result.unknowns[name].prior
-            rows.append(row(f"{name}, prior", Summary.of(prior, result.level), prior, None))
-        rows.append(row(name, result.summaries[name], belief, data.mle if data else None))
-
     level = percent(result.level)
     if len(shown) > 2:
         yield Answer(
             f"There are {len(result.beliefs):,} unknowns, each with its {level} interval below."
         )
     else:
-        last = [each for each in rows if each[0] in shown]
-        yield Answer(
-            " ".join(
-                f"The median of {r[0]} is {r[-5]}, and its {level} interval is {r[-2]} to {r[-1]}."
-                for r in last
-            )
-        )
+        yield Answer(" ".join(_sentence(result, name) for name in shown))
     for name in shown if result.unknowns else ():
-        yield _update(name, result.unknowns[name].prior, with_data.get(name), shown[name])
-    ends = [percent((1 + side * result.level) / 2) for side in (-1, 1)]
-    header = ["unknown", *["MLE"] * bool(with_data), "MAP", "median", "mean", "sd", *ends]
-    yield Table(
-        f"The posterior, from {result.draws:,} draws" if result.draws else "The posterior",
-        header,
-        rows,
-    )
+        yield _update(name, *result.unknowns[name], shown[name])
+    yield _table(result, list(shown))
     yield from left_out(len(result.beliefs), "unknowns")
     yield from mode_remarks(shown)
+
+
+def _sentence(result: Summaries, name: str) -> str:
+    summary, width = result.summaries[name], spread(result.beliefs[name])
+    median, low, high = (position(x, width) for x in (summary.median, *summary.interval))
+    level = percent(result.level)
+    return f"The median of {name} is {median}, and its {level} interval is {low} to {high}."
+
+
+def _table(result: Summaries, names: list[str]) -> Table:
+    """Where there are data, the prior has a row of its own, and the MLE a column."""
+    data = {name: unknown.data for name, unknown in result.unknowns.items() if unknown.data}
+
+    def row(label: str, summary: Summary, belief: Belief, mle: float | None) -> list[str]:
+        place = partial(position, spread=spread(belief))
+        first = ["-" if mle is None else place(mle)] if data else []
+        centres = map(place, (summary.mode.value, summary.median, summary.mean))
+        return [label, *first, *centres, number(summary.sd), *map(place, summary.interval)]
+
+    rows = []
+    for name in names:
+        if name in data:
+            rows.append(
+                row(f"{name}, prior", result.prior_summary(name), result.unknowns[name].prior, None)
+            )
+        mle = data[name].mle if name in data else None
+        rows.append(row(name, result.summaries[name], result.beliefs[name], mle))
+    ends = [percent((1 + side * result.level) / 2) for side in (-1, 1)]
+    header = ["unknown", *(["MLE"] if data else []), "MAP", "median", "mean", "sd", *ends]
+    title = (
+        f"The posterior, from {counted(result.draws, 'draw')}" if result.draws else "The posterior"
+    )
+    return Table(title, header, rows)
 
 
 def _update(name: str, prior: Distribution, data: Data | None, posterior: Belief) -> Lines:
