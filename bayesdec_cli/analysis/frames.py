@@ -31,11 +31,13 @@ def decide_rows(decider: Decider, rows: Any, *, posterior: bool, prefix: str) ->
     problem = decider.problem
     if isinstance(rows, pl.LazyFrame) or hasattr(rows, "column_names"):  # the latter is Arrow's
         rows = rows.collect() if isinstance(rows, pl.LazyFrame) else pl.DataFrame(rows)
-    parts = [Decisions.none(len(problem.states))[:3]]
+    parts = [Decisions.none(len(problem.states))]
     for decided in decide_blocks(decider, rows):
         decided.require_no_faults()
-        parts.append(decided.decisions[:3])
-    choice, least, belief = map(np.concatenate, zip(*parts, strict=True))
+        parts.append(decided.decisions)
+    choice = np.concatenate([part.choice for part in parts])
+    least = np.concatenate([part.expected_loss for part in parts])
+    belief = np.concatenate([part.belief.T for part in parts], axis=1).T
     if not hasattr(rows, "columns"):
         actions = np.array(problem.actions.names, dtype=object)[choice]
         return RowDecisions(actions, 0.0 - least if problem.utility else least, belief)

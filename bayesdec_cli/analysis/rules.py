@@ -50,7 +50,8 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
     # The solver's tolerances are absolute, so the losses are put on the scale of the answer.
     loss = problem.loss.astype(float)
     floor = loss.min(axis=0).max()
-    loss = (loss - floor) / ((loss.max(axis=1).min() - floor) or np.ptp(loss) or 1)
+    gap = loss.max(axis=1).min() - floor
+    loss = (loss - floor) / (gap if gap > 1e-12 * np.ptp(loss) else np.ptp(loss) or 1)
     risks = np.einsum("xs,as->sxa", likelihood.astype(float), loss).reshape(states, -1)
     each_row_sums: Any = sparse.csr_array(
         (np.ones(rows * actions), (np.arange(rows).repeat(actions), np.arange(rows * actions))),

@@ -33,7 +33,8 @@ FAMILIES: dict[str, tuple[str | tuple[str, ...], ...]] = {
     "binomial": ("trials", "p"),
 }
 KINDS = (*FAMILIES, "mixture")
-_SIGNED = ("mean", "meanlog", "from", "to")
+_SIGNED = ("mean", "from", "to")
+_LOG_MAGNITUDE = math.floor(math.log(limits.MAGNITUDE))
 _MAKERS: dict[str, Callable[..., Distribution]] = {
     "normal": families.Normal,
     "gamma": families.Gamma,
@@ -104,6 +105,8 @@ def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
         return scope.real(node, what, least=0, most=limits.COUNT)
     if key == "trials":
         return scope.whole(node, what, most=limits.COUNT)
+    if key == "meanlog":
+        return scope.real(node, what, least=-_LOG_MAGNITUDE, most=_LOG_MAGNITUDE)
     if key in _SIGNED:
         return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
     value = read_spread(key, node, scope)
