@@ -180,6 +180,7 @@ def test_the_summary_by_hand(shell):
         (SCORED, 'id,score\n"a\nb",0.5\n\n2,1.7\n', "<stdin>:5: column score has '1.7'"),
         (SCORED, 'id\tscore\tt\n1\t0.1\t"open\n2\t0.9\t"a" b\n3\t0\tc\n', "<stdin>:2: a quote"),
         (f"{SCORED} --set prior.fraud=0.5", "score\n", "--trained-prior"),
+        (SCORED, '# scores\n{"score": 0.5}\n', "looks like JSON Lines"),
         (SCORED, "id,scor\n1,0.5\n", "did you mean scor"),
         (SCORED, "score,score\n1,0.5\n", "more than one column"),
         (SCORED, '{"score": 0.5}\n' * 1001 + '{"score": 0.5, "action": 1}', "--prefix"),

@@ -36,7 +36,7 @@ def bash(command, folder):
     return subprocess.run(
         ["bash", "-c", command],
         cwd=folder,
-        env={"PATH": path, "COLUMNS": "80", "HOME": str(folder)},
+        env={"PATH": path, "COLUMNS": "80", "HOME": str(Path.home())},
         encoding="utf-8",
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -60,6 +60,11 @@ class DelimitedTable(DataTable):
             head, ended = head + (chunk or b""), chunk is None
         if dialect is None:
             raise BayesdecError("the table is empty", Location(self.name))
+        if re.match(r'([#`/].*\n)+\{"', text):
+            raise BayesdecError(
+                "this looks like JSON Lines; remove what is above the first {",
+                Location(self.name, 1),
+            )
         self.delimiter, row = dialect.delimiter, dialect.header
         self.numerals = Numerals("," if self.delimiter == ";" else ".")
         self.columns = row.cells

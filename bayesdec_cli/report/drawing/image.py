@@ -233,7 +233,7 @@ def _tree(tree: Tree, axes: Axes) -> Legend:
     # Bottom up: leaves take a row each, and a fork sits midway between its children.
     waiting: dict[int, list[tuple[float, str]]] = {}
     deepest = max(branch.depth for branch in tree.branches)
-    size, row = max(6.0, 12.0 - 1.2 * deepest), 0
+    size, row = max(6.0, 12.0 - 0.75 * deepest), 0
     for depth, edge, label, leaf in reversed(tree.branches):
         children = waiting.pop(depth + 1, [])
         y = float(np.mean([each for each, _ in children])) if children else (row := row + 1)
