@@ -68,6 +68,12 @@ def rng(request):
     return np.random.default_rng(request.param)
 
 
+def start(line, **options):
+    """A real process that is still running, with a pipe on each stream."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([*PROGRAM, *shlex.split(line)], **pipes, **options)
+
+
 def solved(mapping, **options):
     return bayesdec.solve(bayesdec.load(mapping), **options).to_dict()
 

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, ROOT
+from conftest import PROGRAM, ROOT, start
 
 import bayesdec_cli as bayesdec
 
@@ -58,21 +58,16 @@ def test_version_and_completion(shell):
     assert done.stdout.strip() == "plain,vaccine"
 
 
-def start(*arguments):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([*PROGRAM, *arguments], **pipes)
-
-
 def test_a_closed_pipe_ends_quietly(shell):
     np.save("t.npy", np.full((20_000, 2), 1 / 20_000))
     shell.write("p.yaml", "{prior: uniform, likelihood: t.npy, loss: zero-one}")
-    with start("solve", "p.yaml", "--json") as process:
+    with start("solve p.yaml --json") as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 def test_ctrl_c_ends_quietly(shell):
-    with start("solve", "-") as process:
+    with start("solve -") as process:
         process.stdin.write(b" " * 1_000_000)  # Returns only once the program is reading.
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate()

@@ -5,13 +5,12 @@ import io
 import json
 import os
 import signal
-import subprocess
 import sys
 import time
 
 import polars as pl
 import pytest
-from conftest import PROGRAM, random_plan_problem, solved
+from conftest import random_plan_problem, solved, start
 from pytest import approx
 
 import bayesdec_cli as bayesdec
@@ -202,13 +201,8 @@ def test_a_failure_leaves_the_earlier_file(shell):
     assert sorted(os.listdir()) == ["payment.yaml", "rows.csv"]
 
 
-def started(arguments):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([*PROGRAM, *arguments.split()], text=True, bufsize=1, **pipes)
-
-
 def test_an_open_pipe_is_answered_row_by_row():
-    with started(SCORED) as process:
+    with start(SCORED, text=True, bufsize=1) as process:
         process.stdin.write("id,score\n1,0.5\n")
         assert [process.stdout.readline() for _ in range(2)][1] == "1,0.5,review,3.0\n"
         process.stdin.write("2,0\n")
@@ -217,7 +211,7 @@ def test_an_open_pipe_is_answered_row_by_row():
 
 def test_a_closed_pipe_ends_quietly(shell):
     shell.write("long.csv", "score\n" + "0.5\n" * 2_000_000)
-    with started(f"{SCORED} long.csv") as process:
+    with start(f"{SCORED} long.csv", text=True, bufsize=1) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.wait(), process.stderr.read()) == (0, "")
@@ -227,7 +221,7 @@ def test_a_closed_pipe_ends_quietly(shell):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_the_earlier_file(shell, how):
     earlier = shell.write("out.csv", "earlier")
-    with started(f"{SCORED} --output out.csv") as process:
+    with start(f"{SCORED} --output out.csv", text=True, bufsize=1) as process:
         process.stdin.write("id,score\n1,0.5\n")
         while len(os.listdir()) < 3 and process.poll() is None:
             time.sleep(0.01)

@@ -2,7 +2,7 @@ import click
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands import options
-from bayesdec_cli.commands.output import show, show_error, write
+from bayesdec_cli.commands.output import refuse_several_tables, set_apart, show, show_error
 
 
 @click.command()
@@ -19,11 +19,10 @@ def check(files: tuple[str, ...], settings: dict[str, str], form: str | None) ->
       bayesdec example vaccine > vaccine.yaml
       bayesdec check vaccine.yaml
     """
-    if len(files) > 1 and form == "csv":
-        raise click.UsageError("CSV holds one table, so give it one file; --json takes several")
+    refuse_several_tables(files, form)
     failed = False
     for index, file in enumerate(files or [None]):
-        write("\n" if index and form != "json" else "")
+        set_apart(index, form)
         try:
             show(bayesdec.check(options.load(file, settings)), form)
         except bayesdec.BayesdecError as error:

@@ -19,6 +19,17 @@ def write(text: str) -> None:
     sys.stdout.flush()
 
 
+def refuse_several_tables(files: tuple[str, ...], form: str | None) -> None:
+    if len(files) > 1 and form == "csv":
+        raise click.UsageError("CSV holds one table, so give it one file; --json takes several")
+
+
+def set_apart(index: int, form: str | None) -> None:
+    """A blank line between reports. JSON has one report to a line, so it needs none."""
+    if index and form != "json":
+        write("\n")
+
+
 def show(
     result: "Result",
     form: str | None,

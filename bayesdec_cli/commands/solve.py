@@ -2,7 +2,7 @@ import click
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands import options
-from bayesdec_cli.commands.output import show, write
+from bayesdec_cli.commands.output import refuse_several_tables, set_apart, show
 from bayesdec_cli.commands.plotting import draw, plot_options
 from bayesdec_cli.commands.progress import progress_bar
 
@@ -41,14 +41,13 @@ def solve(
       bayesdec solve vaccine.yaml
       bayesdec solve vaccine.yaml --observed x3 --set prior.s1=50% --explain
     """
-    if len(files) > 1 and form == "csv":
-        raise click.UsageError("CSV holds one table, so give it one file; --json takes several")
+    refuse_several_tables(files, form)
     if len(files) > 1 and plot_file:
         raise click.UsageError("--plot-file holds one plot, so give it one problem")
     problems = [options.load(file, settings, exact=exact) for file in files or [None]]
     with progress_bar():
         results = [bayesdec.solve(problem, observed=observed, steps=steps) for problem in problems]
     for index, result in enumerate(results):
-        write("\n" if index and form != "json" else "")
+        set_apart(index, form)
         drawing = draw(result, plot=plot, plot_file=plot_file)
         show(result, form, brief=brief, explain=explain, drawing=drawing)

@@ -52,6 +52,7 @@ class Belief(ABC):
     def log_mgf(self, t: float) -> float:
         """log E[exp(t X)]."""
 
+    @property
     @abstractmethod
     def mode(self) -> Mode: ...
 

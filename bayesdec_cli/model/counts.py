@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,7 @@ class Poisson(Counts):
     def log_mgf(self, t: float) -> float:
         return self.rate * math.expm1(t) if t < 700 else math.inf
 
+    @cached_property
     def mode(self) -> Mode:
         return self.mode_near(self.rate)
 
@@ -106,5 +108,6 @@ class Binomial(Counts):
         with np.errstate(divide="ignore"):
             return self.trials * float(np.logaddexp(np.log1p(-self.p), np.log(self.p) + t))
 
+    @cached_property
     def mode(self) -> Mode:
         return self.mode_near((self.trials + 1) * self.p)

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ class Distribution(Belief):
 
     def landmarks(self) -> Array:
         """Points close enough together to show the shape of the density's bulk."""
-        return np.asarray(self.mean + math.sqrt(self.variance) * LADDER)
+        return np.asarray(self.mean + self.sd * LADDER)
 
     def nodes(self) -> Array:
         """Points close enough together that the cdf is all but straight between them."""
@@ -109,6 +110,7 @@ class Distribution(Belief):
 
         return log_mgf(self, t)
 
+    @cached_property
     def mode(self) -> Mode:
         grid = self.grid()
         if self.discrete:
@@ -119,8 +121,9 @@ class Distribution(Belief):
             # A pole at an end with no probability near it is an artefact of the prior.
             held = self.between(found - 1e3 * blur, found + 1e3 * blur) > 1e-9
             found = found[held] if held.any() else found
-        top = self.log_density(found).max()
-        tops = found[self.log_density(found) >= top - 1e-11]
+        heights = self.log_density(found)
+        top = heights.max()
+        tops = found[heights >= top - 1e-11]
         value = float(tops[0])
         if not self.discrete:
             tops = np.concatenate([tops, grid[abs(self.log_density(grid) - top) < 1e-14]])
@@ -135,27 +138,28 @@ class Distribution(Belief):
         return Mode(value, bool((abs(tops - value) <= blur).all()), value in (self.low, self.high))
 
     def within(self, centre: float, radius: float) -> float:
-        return float(self._within(np.asarray(centre), radius))
+        return float(self.between(*self._edges(np.asarray(centre), radius)))
 
-    def _within(self, centre: Array, radius: float) -> Array:
+    def _edges(self, centre: Array, radius: float) -> tuple[Array, Array]:
+        """Of the interval (low, high] that holds what is within `radius` of `centre`."""
         if self.discrete:
-            return self.between(np.ceil(centre - radius - 1e-9) - 1, centre + radius + 1e-9)
-        return self.between(centre - radius, centre + radius)
+            return np.ceil(centre - radius - 1e-9) - 1, centre + radius + 1e-9
+        return centre - radius, centre + radius
 
     def likeliest_centre(self, radius: float) -> float:
-        if self.discrete:
-            # The interval holds as many whole numbers as fit, so its centre may be a half.
-            half = math.floor(2 * radius + 1e-9) / 2
-            starts = np.union1d(self.grid(), np.maximum(self.grid() - 2 * half, 0))
-            near = np.round(peaks(lambda x: self._within(np.round(x) + half, half), starts))
-            centres = np.unique(np.maximum(near[:, None] + [-1, 0, 1], 0)) + half
-        else:
-            centres = self._level_centres(radius)
-        missed = self.cdf(
-            np.ceil(centres - radius - 1e-9) - 1 if self.discrete else centres - radius
-        )
-        missed += self.sf(centres + radius + 1e-9 * self.discrete)
+        centres = self._count_centres(radius) if self.discrete else self._level_centres(radius)
+        low, high = self._edges(centres, radius)
+        missed = self.cdf(low) + self.sf(high)
         return float(centres[np.argmax(missed <= missed.min() * (1 + 1e-12))])
+
+    def _count_centres(self, radius: float) -> Array:
+        """The interval holds as many whole numbers as fit, so its centre may be a half."""
+        half, grid = math.floor(2 * radius + 1e-9) / 2, self.grid()
+        starts = np.union1d(grid, np.maximum(grid - 2 * half, 0))
+        near = np.round(
+            peaks(lambda x: self.between(*self._edges(np.round(x) + half, half)), starts)
+        )
+        return np.asarray(np.unique(np.maximum(near[:, None] + [-1, 0, 1], 0)) + half)
 
     def _level_centres(self, radius: float) -> Array:
         """Centres at which moving right stops gaining more density than it loses."""
@@ -164,7 +168,7 @@ class Distribution(Belief):
             gained, lost = self.log_density(centre + radius), self.log_density(centre - radius)
             return np.asarray((gained <= lost) & (self.cdf(centre + radius) > 0))
 
-        grid = np.union1d(self.grid() - radius, self.grid() + radius)
+        grid = np.unique(self.grid()[:, None] + [-radius, radius])
         grid = np.union1d(grid, np.nextafter(grid[[0, -1]], [-np.inf, np.inf]))
         turns = np.flatnonzero(np.diff(losing(grid).astype(int)) > 0)
         found = first_true(losing, grid[turns], grid[turns + 1], whole=False)

@@ -1,7 +1,9 @@
 """The named continuous distributions. scipy is imported only by the methods that need it."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,11 +20,6 @@ def special() -> Any:
     from scipy import special
 
     return special
-
-
-def standard_normal_cdf(z: Any) -> Array:
-    with np.errstate(all="ignore"):
-        return np.asarray(_erfc(-z / math.sqrt(2)) / 2)
 
 
 def log_power(base: Array, exponent: float) -> Array:
@@ -42,8 +39,8 @@ class Symmetric(Distribution):
         with np.errstate(over="ignore"):
             return np.asarray((np.asarray(x) - self.centre) / self.scale)
 
-    def standard_cdf(self, z: Array) -> Array:
-        raise NotImplementedError
+    @abstractmethod
+    def standard_cdf(self, z: Array) -> Array: ...
 
     def cdf(self, x: Any) -> Array:
         return self.standard_cdf(self.standard(x))
@@ -58,6 +55,7 @@ class Symmetric(Distribution):
     def landmarks(self) -> Array:
         return np.asarray(self.centre + self.scale * LADDER)
 
+    @cached_property
     def mode(self) -> Mode:
         return Mode(self.centre)
 
@@ -83,7 +81,8 @@ class Normal(Symmetric):
         return np.full_like(x, -math.log(self.scale) - _LOG_ROOT_TAU)
 
     def standard_cdf(self, z: Array) -> Array:
-        return standard_normal_cdf(z)
+        with np.errstate(all="ignore"):
+            return np.asarray(_erfc(-z / math.sqrt(2)) / 2)
 
     def quantile(self, p: Any) -> Array:
         return np.asarray(self.centre + self.scale * special().ndtri(p))
@@ -221,6 +220,7 @@ class Gamma(Distribution):
     def log_mgf(self, t: float) -> float:
         return -self.shape * math.log1p(-t / self.rate) if t < self.rate else math.inf
 
+    @cached_property
     def mode(self) -> Mode:
         return Mode(max(self.shape - 1, 0) / self.rate, on_boundary=self.shape <= 1)
 
@@ -276,6 +276,7 @@ class Beta(Distribution):
         series = special().hyp1f1(shape, self.alpha + self.beta, abs(t))
         return min(t, 0) + math.log(series) if 0 < series < math.inf else super().log_mgf(t)
 
+    @cached_property
     def mode(self) -> Mode:
         alpha, beta = self.alpha, self.beta
         if alpha > 1 and beta > 1:
@@ -320,6 +321,7 @@ class Uniform(Distribution):
         reach = abs(t) * self.width
         return max(t * self.low, t * self.high) + math.log(-math.expm1(-reach) / reach)
 
+    @cached_property
     def mode(self) -> Mode:
         return Mode(self.mean, unique=False)
 
@@ -367,6 +369,7 @@ class Lognormal(Distribution):
     def log_mgf(self, t: float) -> float:
         return math.inf if t > 0 else super().log_mgf(t)
 
+    @cached_property
     def mode(self) -> Mode:
         return Mode(float(_exp(self.log.centre - self.log.variance)))
 

@@ -25,7 +25,7 @@ class ZeroOne(PointLoss):
     name, summary = "zero-one", "the mode"
 
     def estimate(self, belief: Belief) -> float:
-        return belief.mode().value
+        return belief.mode.value
 
     def expected(self, belief: Belief, guess: float) -> float | None:
         return 1 - belief.within(guess, 0) if belief.discrete else None

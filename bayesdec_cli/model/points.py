@@ -105,11 +105,8 @@ class Points(Belief):
         first = np.argmax(held >= held.max() * (1 - 1e-12))
         return float(values[first] / 2 + values[ends[first] - 1] / 2)
 
-    def mode(self) -> Mode:
-        return self._mode
-
     @cached_property
-    def _mode(self) -> Mode:
+    def mode(self) -> Mode:
         values, below = self._sorted
         if values[0] == values[-1]:
             return Mode(float(values[0]))

@@ -22,20 +22,22 @@ class Estimates(Result):
 
     def __init__(self, problem: QuantityProblem, loss: PointLoss) -> None:
         self.problem, self.loss = problem, loss
-        self.beliefs = beliefs_of(problem, loss.bandwidth if isinstance(loss, ZeroOne) else None)
-        for name, belief in (
-            self.beliefs.items() if problem.draws and isinstance(loss, ZeroOne) else ()
-        ):
-            assert isinstance(belief, Points)
-            if belief.bandwidth > 0.2 and not (belief.values % 1).any():
-                problem.notes.append(
-                    f"the draws of {name} are whole numbers; for the commonest, use the loss "
-                    f"{{miss: {{radius: 0.1}}}}"
-                )
+        self.beliefs = beliefs_of(problem)
+        if problem.draws and isinstance(loss, ZeroOne):
+            self._note_whole_draws()
         guesses = {name: loss.estimate(belief) for name, belief in self.beliefs.items()}
         self.estimates = {
             name: Estimate(x, self.expected_loss(name, x)) for name, x in guesses.items()
         }
+
+    def _note_whole_draws(self) -> None:
+        for name, belief in self.beliefs.items():
+            assert isinstance(belief, Points)
+            if belief.bandwidth > 0.2 and not (belief.values % 1).any():
+                self.problem.notes.append(
+                    f"the draws of {name} are whole numbers; for the commonest, use the loss "
+                    "{miss: {radius: 0.1}}"
+                )
 
     def expected_loss(self, name: str, guess: float) -> float | None:
         expected = self.loss.expected(self.beliefs[name], guess) if math.isfinite(guess) else guess
@@ -63,6 +65,6 @@ def mode_fields(belief: Belief) -> Json:
     fields: Json = {}
     if isinstance(belief, Points) and not belief.discrete:
         fields["bandwidth"] = belief.bandwidth
-    if remark := belief.mode().remark:
+    if remark := belief.mode.remark:
         fields["mode_note"] = remark
     return fields

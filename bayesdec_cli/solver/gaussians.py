@@ -116,6 +116,7 @@ def _simulate(problem: StatesProblem, gaussians: Gaussians) -> Array:
     weights = np.zeros((len(problem.states), len(normals)))
     owners = [state for state, blend in enumerate(gaussians.blends) for _ in blend]
     weights[owners, np.arange(len(normals))] = [w for blend in gaussians.blends for w, _ in blend]
+    weighted_loss = problem.loss * problem.prior
     totals = np.zeros((quasirandom.REPLICATES, len(problem.states), len(problem.loss)))
     cost = quasirandom.REPLICATES * len(normals) ** 2 * (12 + dimension)
     done, goal = 0, min(_BLOCK, max(256, int(_MOST_WORK / cost)))
@@ -127,7 +128,7 @@ def _simulate(problem: StatesProblem, gaussians: Gaussians) -> Array:
                     shares = (
                         weights @ from_logs(np.array([n.log_density(points) for n in normals]).T).T
                     )
-                    choice = first_of(weigh(shares.T, problem.loss * problem.prior)[1])
+                    choice = first_of(weigh(shares.T, weighted_loss)[1])
                     total += [np.bincount(choice, each, len(problem.loss)) for each in shares]
         replicates = normalised(totals).transpose(0, 2, 1)
         error = quasirandom.standard_error(replicates @ problem.prior).max()

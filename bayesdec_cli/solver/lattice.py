@@ -43,10 +43,9 @@ def halves(problem: StatesProblem) -> tuple[Lattice, Lattice]:
     check_plan_size(problem)
     ones = as_numbers(np.ones((1, len(problem.states)), dtype=int), exact=problem.exact)
     nothing = Lattice(np.zeros(1, dtype=int), ones, [])
-    each = [_repeats(index, test, ones, problem.prior) for index, test in enumerate(problem.tests)]
-    pairs = zip(each, problem.tests, strict=True)
+    pairs = [(_repeats(i, test, ones, problem.prior), test) for i, test in enumerate(problem.tests)]
     free = [lattice for lattice, test in pairs if not test.cost and _tells(test, problem.prior)]
-    priced = [lattice for lattice, test in zip(each, problem.tests, strict=True) if test.cost]
+    priced = [lattice for lattice, test in pairs if test.cost]
     found = [nothing, nothing]
     for lattice in sorted([reduce(_then, free, nothing), *priced], key=lambda it: -len(it.depth)):
         side = len(found[1].depth) < len(found[0].depth)

@@ -70,8 +70,6 @@ class SearchSolution(Result):
 
     def _error_of_mean(self, values: Array) -> float:
         """Draws are taken to be independent."""
-        if not self.surface.is_sampled:
-            return 0.0
         weights = self.belief.masses
         residuals = weights * (values - np.average(values, weights=weights))
         if self.belief.starts is not None:
@@ -82,12 +80,14 @@ class SearchSolution(Result):
         return float(np.sqrt((residuals**2).sum() * size / (size - 1)) / weights.sum())
 
     @cached_property
+    def _least_by_draw(self) -> Array:
+        return self.surface.by_draw(*self.point)
+
+    @cached_property
     def standard_error(self) -> float | None:
-        return (
-            None
-            if self.surface.by_density
-            else self._error_of_mean(self.surface.by_draw(*self.point))
-        )
+        if self.surface.by_density:
+            return None
+        return self._error_of_mean(self._least_by_draw) if self.surface.is_sampled else 0.0
 
     @cached_property
     def runners_up(self) -> list[tuple[Candidate, bool]]:
@@ -95,16 +95,16 @@ class SearchSolution(Result):
         others = np.where(self.tied, np.inf, self._ranked)
         last = np.partition(others, rank := min(_RUNNERS_UP, len(others)) - 1)[rank]
         close = np.flatnonzero((others <= last) & (others < np.inf))
-        least, found = self.surface.by_draw(*self.point), []
-        for index in close[np.argsort(others[close], kind="stable")[:_RUNNERS_UP]].tolist():
-            gaps = self.surface.by_draw(*self._point(index)) - least
-            # An error judged from a few replicates is itself uncertain, so it is given more room.
-            room = self._error_of_mean(gaps) * (2 if self.belief.starts is None else 3.5)
-            doubtful = (
-                self.surface.is_sampled and np.average(gaps, weights=self.belief.weights) < room
-            )
-            found.append((self._candidate(index), bool(doubtful)))
-        return found
+        nearest = close[np.argsort(others[close], kind="stable")[:_RUNNERS_UP]].tolist()
+        return [(each, self._too_close_to_call(each)) for each in map(self._candidate, nearest)]
+
+    def _too_close_to_call(self, rival: Candidate) -> bool:
+        if not self.surface.is_sampled:
+            return False
+        gaps = self.surface.by_draw(*rival.point) - self._least_by_draw
+        # An error judged from a few replicates is itself uncertain, so it is given more room.
+        room = self._error_of_mean(gaps) * (2 if self.belief.starts is None else 3.5)
+        return bool(np.average(gaps, weights=self.belief.weights) < room)
 
     def score(self, x: float, y: float) -> tuple[float, bool | None]:
         """The expected loss at any point, and whether the nearest grid point is within budget."""

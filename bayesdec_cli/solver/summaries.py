@@ -5,7 +5,6 @@ from typing import NamedTuple
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.belief import Belief, Mode
 from bayesdec_cli.model.distribution import Distribution
-from bayesdec_cli.model.point_losses import ZeroOne
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.quantities import QuantityProblem
@@ -25,7 +24,7 @@ class Summary(NamedTuple):
     @classmethod
     def of(cls, belief: Belief, level: float) -> "Summary":
         median, interval = float(belief.quantile(0.5)), belief.interval(level).tolist()
-        return cls(belief.mean, belief.sd, median, belief.mode(), interval)
+        return cls(belief.mean, belief.sd, median, belief.mode, interval)
 
 
 class Summaries(Result):
@@ -39,10 +38,7 @@ class Summaries(Result):
         self.problem, self.level = problem, level
         self.unknowns = problem.unknowns if isinstance(problem, QuantityProblem) else {}
         if isinstance(problem, QuantityProblem):
-            loss = problem.loss
-            self.beliefs = beliefs_of(
-                problem, loss.bandwidth if isinstance(loss, ZeroOne) else None
-            )
+            self.beliefs = beliefs_of(problem)
             self.draws = problem.draws.fetch(list(self.beliefs)).size if problem.draws else None
         else:
             assert isinstance(problem, SearchProblem)

@@ -8,10 +8,11 @@ import numpy as np
 from bayesdec_cli import limits
 from bayesdec_cli.model.arrays import Array, from_logs
 from bayesdec_cli.model.belief import Belief
-from bayesdec_cli.model.distribution import Distribution
+from bayesdec_cli.model.distribution import LARGEST_COUNT, Distribution
 from bayesdec_cli.model.families import Beta, Gamma, Normal, Uniform
 from bayesdec_cli.model.mixture import Mixture
 from bayesdec_cli.model.peaks import peaks
+from bayesdec_cli.model.point_losses import ZeroOne
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.quantities import Data, QuantityProblem
 
@@ -81,7 +82,8 @@ def _on_counts(
     def log_posterior(x: Array) -> Array:
         return np.asarray(prior.log_density(np.round(x)) + data.likelihood.log_density(np.round(x)))
 
-    grid = np.union1d(prior.grid(), np.round(np.clip(data.likelihood.landmarks(), 0, 1e15)))
+    landmarks = np.clip(data.likelihood.landmarks(), 0, LARGEST_COUNT)
+    grid = np.union1d(prior.grid(), np.round(landmarks))
     grid = np.union1d(grid, np.round(peaks(log_posterior, grid)))
     heights = log_posterior(grid)
     if heights.max() == -np.inf:
@@ -94,10 +96,11 @@ def _on_counts(
     return Points(values, from_logs(log_posterior(values)), discrete=True)
 
 
-def beliefs_of(problem: QuantityProblem, bandwidth: float | None = None) -> dict[str, Belief]:
+def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:
     """The posterior of each unknown or column that is estimated."""
     names = problem.estimated
     if not problem.draws:
         return {name: posterior_of(problem, name) for name in names}
     columns, weights = problem.draws.fetch(names)
+    bandwidth = problem.loss.bandwidth if isinstance(problem.loss, ZeroOne) else None
     return {name: Points(columns[name], weights, bandwidth=bandwidth) for name in names}

@@ -35,7 +35,7 @@ def panels(result: Estimates | ActionsSolution | Summaries) -> Iterator[Panel]:
         )
     for name, belief in list(result.beliefs.items())[:_MOST_PANELS]:
         places = {
-            "mode": belief.mode().value,
+            "mode": belief.mode.value,
             "median": float(belief.quantile(0.5)),
             "mean": belief.mean,
         }

@@ -42,7 +42,8 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
     shown = [densities.distributions[state] for state in states]
     low, high = bulk(shown)
     width = high - low
-    near = [end for end in end_labels(solution) if low - width < end < high + width]
+    labels = end_labels(solution)
+    near = [end for end in labels if low - width < end < high + width]
     pad = 0 if densities.discrete else width / 25
     x = abscissas(shown, min([low, *near, *seen]) - pad, max([high, *near, *seen]) + pad)
 
@@ -52,7 +53,6 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
         for start, stop, action in solution.regions
         if start <= x[-1] and x[0] <= stop
     ]
-    labels = end_labels(solution)
     marks = [Mark(labels[each], each) for each in solution.boundaries if each in near]
     beyond = len(solution.boundaries) - len(marks)
     marks += [Mark(f"seen {each:g}", each) for each in seen[:5]]

@@ -32,14 +32,15 @@ def log_kernels(belief: Positions, bandwidth: float, x: float, y: float) -> Arra
 
 
 def log_density(belief: Positions, bandwidth: float, x: Axis, y: Axis, allowed: Array) -> Array:
-    """Exact at every allowed point that could be the highest, and at the few just below."""
+    """Exact at every allowed point that could be the highest."""
     shares = belief.masses / belief.masses.sum()
     sums, top = _approximate(belief, shares, bandwidth, x, y)
     with np.errstate(divide="ignore"):
         logs, log_shares = np.log(sums), np.log(shares)
     best = sums[allowed].max()
-    rivals = allowed & (sums >= best - _ERROR * top - 1e-9)
-    if best <= 2 * (_ERROR * top + 1e-9):
+    error = _ERROR * top + 1e-9
+    rivals, remote = allowed & (sums >= best - error), best <= 2 * error
+    if remote:
         # Every allowed point is far from the draws, so the nearest draw bounds its density.
         from scipy.spatial import KDTree
 
@@ -50,7 +51,7 @@ def log_density(belief: Positions, bandwidth: float, x: Axis, y: Axis, allowed: 
         logs = bound + log_shares[held][nearest]
         rivals = allowed & (bound >= logs[allowed].max())
     rows, columns = np.nonzero(rivals)
-    if len(rows) * len(shares) > _MOST_EXACT and best > 2 * (_ERROR * top + 1e-9):
+    if len(rows) * len(shares) > _MOST_EXACT and not remote:
         logs[rivals] = math.log(best)  # a plateau: so many points so level are tied
     else:
         for row, column in zip(rows, columns, strict=True):
