@@ -33,10 +33,12 @@ class Unknown(NamedTuple):
 
 
 class Draws(NamedTuple):
-    """Columns of one length, chain after chain. Without `weights`, all rows count alike."""
+    """Columns of one length, chain after chain, each in the order in which it was drawn."""
 
     columns: dict[str, Array]
-    weights: Array | None
+    weights: Array | None  # None if all rows count alike
+    chain: Array | None = None  # a whole number for each row; None if there is one chain
+    divergent: int | None = None  # how many of the rows diverged, if the sampler says
 
     @property
     def size(self) -> int:

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.quantities import Draws
 from bayesdec_cli.names import listing
 from bayesdec_cli.reading.cmdstan import is_bookkeeping, rows_before_draws
 from bayesdec_cli.reading.tables import Block, open_table
@@ -20,7 +22,8 @@ class Chains:
     def __init__(self, paths: Sequence[Path], wanted: Sequence[str] = ()) -> None:
         self.paths, self.wanted = paths, wanted
         self.blanks: dict[Path, Blanks] = {}
-        self._read: dict[str, Array] = {}
+        self._read = Draws({}, None)
+        self._numbers: dict[tuple[Path, str], int] = {}
         for path in paths:
             with open_table(path, wanted, comments=True, size=1 << 16) as table:
                 names = [name for name in table.names if name]
@@ -35,36 +38,46 @@ class Chains:
                         f"{paths[0]} has {listing(odd)}"
                     )
 
-        numbered = (name for name in self.columns if name not in self.labels)
-        chains = (name for name in numbered if name.lower() in ("chain", ".chain"))
-        self.chain = next(chains, None) if len(paths) == 1 else None
+        self.chain = self._called("chain", ".chain", "chain__")
+        self.divergent = self._called("divergent__", "diverging")
+
+    def _called(self, *names: str) -> str | None:
+        return next((name for name in self.columns if name.lower() in names), None)
 
     def variables(self) -> list[str]:
         return [
             name for name in self.columns if not is_bookkeeping(name) and name not in self.labels
         ]
 
-    def fetch(self, names: Sequence[str], weights: str | None = None) -> list[Array]:
-        """Columns of finite numbers. Those of `weights`, if it is among them, are not negative."""
-        if new := [name for name in dict.fromkeys(names) if name not in self._read]:
+    def fetch(self, names: Sequence[str], weights: str | None = None) -> Draws:
+        """Columns of finite numbers, with rows as in the files. `weights` are not negative."""
+        if new := [name for name in dict.fromkeys(names) if name not in self._read.columns]:
             blocks = list(self.stream(new, weights))
-            self._read |= dict(zip(new, np.concatenate(blocks, axis=1), strict=True))
-        return [self._read[name] for name in names]
+            columns = {name: np.concatenate([b.columns[name] for b in blocks]) for name in new}
+            chains = [block.chain for block in blocks if block.chain is not None]
+            counts = [block.divergent for block in blocks if block.divergent is not None]
+            self._read = Draws(
+                self._read.columns | columns,
+                None,
+                np.concatenate(chains) if any(each.any() for each in chains) else None,
+                sum(counts) if counts else None,
+            )
+        return self._read._replace(columns={name: self._read.columns[name] for name in names})
 
     def holds(self, names: Sequence[str]) -> bool:
-        return self._read.keys() >= {*names}
+        return self._read.columns.keys() >= {*names}
 
-    def stream(self, names: Sequence[str], weights: str | None = None) -> Iterator[Array]:
+    def stream(self, names: Sequence[str], weights: str | None = None) -> Iterator[Draws]:
         """As `fetch`, a block at a time, keeping nothing."""
         cells = 0
         for path in self.paths:
-            for columns in ahead(self._blocks(path, names, weights)):
-                cells += columns.size
+            for block in ahead(self._blocks(path, names, weights)):
+                cells += block.size * len(names)
                 what = "the draws that are used have {} values or more"
                 limits.refuse_above(limits.TABLE_CELLS, cells, what, Location(str(path)))
-                yield columns
+                yield block
 
-    def _blocks(self, path: Path, names: Sequence[str], weights: str | None) -> Iterator[Array]:
+    def _blocks(self, path: Path, names: Sequence[str], weights: str | None) -> Iterator[Draws]:
         with open_table(path, self.wanted, comments=True) as table:
             columns = [table.column(name) for name in names]
             least = np.array([0 if name == weights else -limits.MAGNITUDE for name in names])
@@ -75,10 +88,36 @@ class Chains:
                 block.require_well_formed()
                 if seen > 0:
                     _check(block, columns, values, first, least)
-                    yield values
+                    chain, divergent = self._chain_of(block, path), None
+                    if self.divergent and self.divergent in table.names:
+                        divergent = int(_is_set(block, self.divergent)[first:].sum())
+                    yield Draws(
+                        dict(zip(names, values, strict=True)),
+                        None,
+                        None if chain is None else chain[first:],
+                        divergent,
+                    )
             self.blanks[path] = table.blanks
             if seen <= 0:
                 raise BayesdecError("this file has no draws", Location(table.name))
+
+    def _chain_of(self, block: Block, path: Path) -> Array | None:
+        """Chains are numbered from 0 as they first appear."""
+
+        def number(label: str) -> int:
+            return self._numbers.setdefault((path, label), len(self._numbers))
+
+        if self.chain and self.chain in block.table.names:
+            labels = block.text([block.table.column(self.chain)])[0].fill_null("")
+            numbers = {label: number(label) for label in labels.unique(maintain_order=True)}
+            return labels.replace_strict(numbers, return_dtype=pl.Int32).to_numpy()
+        return np.broadcast_to(np.int32(number("")), block.height) if self.paths[1:] else None
+
+
+def _is_set(block: Block, name: str) -> Array:
+    """Where a column of flags says 1 or true."""
+    cells = block.text([block.table.column(name)])[0].fill_null("")
+    return cells.str.contains(r"(?i)^\s*(1([.,]0*(e\+0+)?)?|t|true|yes)\s*$").to_numpy()
 
 
 def _labels(block: Block) -> set[str]:

@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from bayesdec_cli.reading.tables import DataTable
 
 # What pandas, ArviZ, R's posterior package and Stan add beside the draws.
-_BOOKKEEPING = r"(?i)|.*__|\.?(chain|draw|iteration)|index|level_\d+|unnamed: ?\d+|\.\.\.\d+"
+_BOOKKEEPING = (
+    r"(?i)|.*__|\.?(chain|draw|iteration)|diverging|index|level_\d+|unnamed: ?\d+|\.\.\.\d+"
+)
 
 
 def is_bookkeeping(column: str) -> bool:

@@ -37,8 +37,8 @@ class Column:
     def variables(self) -> list[str]:
         return self.columns
 
-    def fetch(self, names: Sequence[str], weights: str | None = None) -> list[Array]:
-        return [self.values]
+    def fetch(self, names: Sequence[str], weights: str | None = None) -> Draws:
+        return Draws({"": self.values}, None)
 
 
 class JoinedDraws:
@@ -83,18 +83,26 @@ class JoinedDraws:
     def fetch(self, names: Sequence[str]) -> Draws:
         needed = [self.columns[name] for name in (*names, *filter(None, [self.weights]))]
         unsigned = None if self.weights in (None, *self.logs) else needed[-1]
-        found, lengths = {}, {}
+        parts = {}
         for prefix, source in self.sources.items():
             # Even a source that is not used must have the same length.
             columns = [name for owner, name in needed if owner == prefix] or source.variables()[:1]
-            columns += filter(None, [source.chain])
             weights = next((name for name in columns if (prefix, name) == unsigned), None)
-            for name, values in zip(columns, source.fetch(columns, weights), strict=True):
-                found[_joined(prefix, name)], lengths[prefix] = values, len(values)
-        self._require_paired(lengths)
-        if (order := self._by_chain()) is not None:
-            found = {name: values[order] for name, values in found.items()}
-        return Draws(found, self._scaled(found[self.weights]) if self.weights else None)
+            if columns:
+                parts[prefix] = source.fetch(columns, weights)
+        self._require_paired({prefix: part.size for prefix, part in parts.items()})
+        found = {
+            _joined(prefix, name): values
+            for prefix, part in parts.items()
+            for name, values in part.columns.items()
+        }
+        chain = next((part.chain for part in parts.values() if part.chain is not None), None)
+        if chain is not None and (np.diff(chain) < 0).any():  # the chains are interleaved
+            order = np.argsort(chain, kind="stable")
+            found, chain = {name: values[order] for name, values in found.items()}, chain[order]
+        counts = [part.divergent for part in parts.values() if part.divergent is not None]
+        scaled = self._scaled(found[self.weights]) if self.weights else None
+        return Draws(found, scaled, chain, max(counts, default=None))
 
     def _require_paired(self, lengths: dict[str, int]) -> None:
         if not lengths:
@@ -131,17 +139,7 @@ class JoinedDraws:
         ):
             yield self.fetch(names)
             return
-        for columns in source.stream(names):
-            yield Draws(dict(zip(names, columns, strict=True)), None)
-
-    def _by_chain(self) -> Array | None:
-        """The order that parts interleaved chains, whose autocorrelation would not show."""
-        for source in self.sources.values():
-            if source.chain:
-                (chain,) = source.fetch([source.chain])
-                if np.count_nonzero(np.diff(chain)) > len(chain) / 2:
-                    return np.argsort(chain, kind="stable")
-        return None
+        yield from source.stream(names)
 
 
 def _joined(prefix: str, column: str) -> str:

@@ -65,7 +65,7 @@ def _read_draws(node: Node, weights: Node | None, scope: Scope) -> Positions:
         )
     source = JoinedDraws(node, weights, scope, wanted=("x", "y"))
     names = [source.column(Scalar(name, node.place)) for name in "xy"]
-    columns, masses = source.fetch(names)
+    columns, masses, *_ = source.fetch(names)
     return Positions("draws", columns[names[0]], columns[names[1]], masses)
 
 

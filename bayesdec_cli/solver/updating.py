@@ -101,6 +101,6 @@ def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:
     names = problem.estimated
     if not problem.draws:
         return {name: posterior_of(problem, name) for name in names}
-    columns, weights = problem.draws.fetch(names)
+    columns, weights, *_ = problem.draws.fetch(names)
     bandwidth = problem.loss.bandwidth if isinstance(problem.loss, ZeroOne) else None
     return {name: Points(columns[name], weights, bandwidth=bandwidth) for name in names}
