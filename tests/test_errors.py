@@ -6,6 +6,7 @@ import pytest
 import bayesdec_cli as bayesdec
 
 PRIOR = "prior: {a: .5, b: .5}\n"
+NORMAL_DATA = "unknowns: {m: {prior: {normal: {mean: 0, sd: 1}}, data: {normal: {%s}}}}"
 BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
 
 
@@ -44,7 +45,11 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for 
         (PRIOR + "loss: t.csv", ":2:7: cannot read t.csv"),
         (PRIOR + "---\n" + PRIOR, "second document"),
         (PRIOR + "likelihood: {x: [.53, .1], y: [.65, .9]}", "a sum to 1.18, not 1 (.53 + .65)"),
-        (PRIOR + "likelihood: {x: [.9, .1], y: [.3, .7]}", "would fit transposed"),
+        (PRIOR + "likelihood: {x: [.9, .1], y: [.3, .7]}", "as posteriors do"),
+        (PRIOR + "likelihood: [[.9, .1], [.3, .7]]", "Only if they are p(observation | state)"),
+        (NORMAL_DATA % "n: 9, sd: 2", "needs 'values' or 'mean', but has n and sd"),
+        (NORMAL_DATA % "maen: 1, n: 9, sd: 2", "did you mean mean?"),
+        (NORMAL_DATA % "mean: 1, sd: 2", "needs 'n'"),
         ("prior: [.001, .9999]", "1.0009"),
         ("prior: [60, 40]", "percentages"),
         ("prior: [1.2, -0.2]", ":1:14: the probability of s2 must be from 0 to 1"),
@@ -104,6 +109,14 @@ def test_sheets(shell, sheet, expected):
 def test_options(shell, line, expected):
     shell.example("vaccine")
     assert expected in shell.error(line)
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["loss: {go: [1, 2, 3], stay: [4, 5, 6]}", "likelihood: [[.9, .1], [.3, .7], [.5, .5]]"],
+)
+def test_transposing_is_not_advised_where_it_cannot_be_right(shell, table):
+    assert "transposed" not in shell.error("solve -", PRIOR + table)
 
 
 def test_the_line_is_shown_with_a_caret(shell):

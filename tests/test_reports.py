@@ -70,3 +70,12 @@ def test_numbers_do_not_mislead():
     assert number(123456789.0) == "123456789"
     assert probability(0.9999993) == "0.9999993"
     assert distinct([1.00001, 1.00002]) == ["1.00001", "1.00002"]
+
+
+def test_a_plot_file_ignores_a_notebooks_backend_and_a_users_settings(shell, monkeypatch):
+    shell.example("umbrella")
+    shell.write("matplotlibrc", "text.usetex: True\nsavefig.format: pgf\nno.such.key: 1\n")
+    monkeypatch.setenv("MPLBACKEND", "inline")
+    done = shell.process("solve umbrella.yaml --plot-file p.svg")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert ">The umbrella<" in (shell.folder / "p.svg").read_text()

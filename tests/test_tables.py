@@ -135,3 +135,26 @@ def test_order_changes_nothing(rng):
         assert shuffled[key] == approx(answer[key], abs=1e-12)
     for one, other in zip(answer["observations"], shuffled["observations"], strict=True):
         assert {one["action"], *one["ties"]} == {other["action"], *other["ties"]}
+
+
+def test_the_exact_minimax_rule_is_reported(shell):
+    """Vaccinate after x4, x3 and a share q of x2, where 8 (0.35 + 0.3 q) = 20 (0.26 - 0.17 q)."""
+    shell.example("vaccine")
+    line = "risk vaccine.yaml --policy minimax --exact"
+    (score,) = shell.json(line)["policies"]
+    assert score["rule"]["x2"] == {"a1": "12/29", "a2": "17/29"}
+    assert set(score["risk_by_state"].values()) == {"110/29"}
+    assert "a1 (12/29) and a2 (17/29)" in shell.out(line)
+    assert "(0)" not in shell.out(line)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_admissible_rules_where_risks_cancel(rng, exact):
+    tenths = np.array([rng.permutation([1, 2, 7]), rng.permutation([1, 3, 6])]).T
+    loss = np.array([rng.permutation([7, -3, 0]), rng.permutation([3, -2, 0])]).T
+    risks = np.array([(loss[[*rule]] * tenths).sum(0) for rule in product(range(3), repeat=3)])
+    beaten = [((risks <= own).all(1) & (risks < own).any(1)).any() for own in risks]
+    problem = {"prior": [0.5, 0.5], "likelihood": tenths / 10, "loss": loss}
+    scores = bayesdec.risk(bayesdec.load(problem, exact=exact), ["all"]).policies
+    assert [not score.admissible for score in scores] == beaten
+    assert [(score.risk_by_state == 0).tolist() for score in scores] == (risks == 0).tolist()

@@ -24,7 +24,8 @@ def score_policies(problem: StatesProblem, policies: Sequence[str]) -> Risks:
         confusion, spend = outcomes(problem, policy)
         risk = risk_by_state(confusion, problem.loss, spend)
         bayes_risk = (problem.prior * risk).sum()
-        regret = excess(bayes_risk, optimum.bayes_risk, problem.prior @ abs(risk))
+        magnitude = risk_by_state(confusion + optimum.confusion, abs(problem.loss), spend) / 2
+        regret = excess(bayes_risk, optimum.bayes_risk, problem.prior @ magnitude)
         return Score(name, bayes_risk, regret, risk, confusion, **extras)
 
     def scores(text: str) -> Iterator[Score]:

@@ -12,7 +12,6 @@ from bayesdec_cli.model.arrays import Array, as_numbers, normalised
 from bayesdec_cli.model.policies import Blind, Policy, Rule
 from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.names import Names
-from bayesdec_cli.solver.result import by_name
 from bayesdec_cli.solver.verdict import dominators, risk_by_state
 
 Found = tuple[str, Policy, dict[str, Any]]  # a name, a policy, and more fields for its score
@@ -27,7 +26,8 @@ def all_rules(problem: StatesProblem) -> Iterator[Found]:
         limits.RULES, count, "--policy all would list {} rules", problem.origin.locate("likelihood")
     )
     choices = np.array(list(product(range(len(actions)), repeat=len(observations))))
-    beaten_by = dominators((problem.loss[choices] * likelihood).sum(axis=1))
+    terms = problem.loss[choices] * likelihood
+    beaten_by = dominators(terms.sum(axis=1), abs(terms).sum(axis=1))
     certain = as_numbers(np.eye(len(actions), dtype=int), exact=problem.exact)
     for choice, better in zip(choices, beaten_by, strict=True):
         rule = {seen: actions[action] for seen, action in zip(observations, choice, strict=True)}
@@ -72,10 +72,8 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
     prior = normalised(np.maximum(-found.ineqlin.marginals, 0))
     if problem.exact:
         chances, prior = _as_fractions(problem, likelihood, chances, prior)
-    rule = {
-        seen: by_name(problem.actions, row) for seen, row in zip(observations, chances, strict=True)
-    }
-    yield "minimax", _policy(problem, chances), {"rule": rule, "least_favourable_prior": prior}
+    mixes = dict(zip(observations, chances, strict=True))
+    yield "minimax", _policy(problem, chances), {"mixes": mixes, "least_favourable_prior": prior}
 
 
 def _as_fractions(

@@ -15,7 +15,8 @@ class Score(NamedTuple):
     regret: Number
     risk_by_state: Array | None = None
     confusion: Array | None = None  # p(action | state)
-    rule: Json | None = None
+    rule: dict[str, str] | None = None  # the action after each observation
+    mixes: dict[str, Array] | None = None  # or, in a randomised rule, the chance of each action
     admissible: bool | None = None
     least_favourable_prior: Array | None = None
     allowed: bool | None = None  # whether a search point is within the budget
@@ -27,6 +28,7 @@ class Risks(Result):
     def __init__(self, problem: Problem, policies: Sequence[Score], optimum: Number) -> None:
         self.problem, self.policies, self.optimum = problem, policies, optimum
         self.states = problem.states if isinstance(problem, StatesProblem) else ()
+        self.actions = problem.actions if isinstance(problem, StatesProblem) else ()
 
     def fields(self, brief: bool) -> Json:
         return {"policies": [self._entry(score) for score in self.policies]}
@@ -41,5 +43,7 @@ class Risks(Result):
             entry |= self.loss_field("risk_by_state", score.risk_by_state, self.states)
         if score.least_favourable_prior is not None:
             entry["least_favourable_prior"] = by_name(self.states, score.least_favourable_prior)
+        if score.mixes:
+            entry["rule"] = {seen: by_name(self.actions, mix) for seen, mix in score.mixes.items()}
         extras = {"rule": score.rule, "admissible": score.admissible, "allowed": score.allowed}
         return entry | {key: value for key, value in extras.items() if value is not None}

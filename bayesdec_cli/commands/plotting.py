@@ -1,6 +1,8 @@
 """--plot and --plot-file."""
 
+import os
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +36,18 @@ def plot_options(command: Command) -> Command:
     )
 
 
+def _load_matplotlib() -> None:
+    """A file needs no window, whatever backend a notebook has asked its commands to use."""
+    import logging
+
+    os.environ["MPLBACKEND"] = "agg"
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It remarks on settings we do not use.
+    try:
+        import_module("matplotlib")
+    except UnicodeDecodeError:
+        raise BayesdecError("matplotlib cannot read your matplotlibrc; save it as UTF-8") from None
+
+
 def draw(result: "Result", *, plot: bool, plot_file: str | None) -> str:
     """Write the file, if one is asked for, and return what is to go to the terminal."""
     if not (plot or plot_file):
@@ -42,6 +56,7 @@ def draw(result: "Result", *, plot: bool, plot_file: str | None) -> str:
 
     panels = panels_for(result)
     if plot_file:
+        _load_matplotlib()
         from bayesdec_cli.commands.files import replacing
         from bayesdec_cli.report.drawing.image import to_image
 

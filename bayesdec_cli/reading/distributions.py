@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from bayesdec_cli.model.densities import Densities
 from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.gaussians import Blend, Gaussians, MultiNormal
 from bayesdec_cli.model.mixture import Mixture
-from bayesdec_cli.names import Names, counted
+from bayesdec_cli.names import Names, counted, fold, listing
 from bayesdec_cli.reading.matrix_files import resolve
 from bayesdec_cli.reading.nodes import Mapping, Node, Scalar
 from bayesdec_cli.reading.scope import Scope
@@ -91,9 +92,23 @@ def read_keys(node: Node, what: str, keys: tuple[str | tuple[str, ...], ...]) ->
     """A mapping's values in the order of `keys`, with one from each tuple of rival keys."""
     required = [key for key in keys if isinstance(key, str)]
     rivals = [key for group in keys if isinstance(group, tuple) for key in group]
+    for group in keys:
+        if isinstance(node, Mapping) and isinstance(group, tuple):
+            _require_one(node, what, group)
     fields = node.fields(what, required, rivals)
     chosen = (key if isinstance(key, str) else node.one_of(what, fields, *key) for key in keys)
     return {key: fields[key] for key in chosen}
+
+
+def _require_one(node: Mapping, what: str, rivals: tuple[str, ...]) -> None:
+    """Said before any key is called unknown, since the missing one may bring others with it."""
+    if any(map(node.get, rivals)):
+        return
+    for key, _ in node.entries:
+        if get_close_matches(fold(key.text), rivals):
+            raise key.error(Names("key", rivals).unknown(key.text))
+    needed = listing((f"'{key}'" for key in rivals), "or")
+    raise node.error(f"{what} needs {needed}, but has {listing(node.keys) or 'no keys'}")
 
 
 def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:

@@ -90,7 +90,9 @@ def _read_cells(
     probability = "action" not in (down.noun, across.noun)
     hint = ""
     widths = {len(row.items) for row in shape.rows if isinstance(row, Sequence)}
-    if shape.height == len(across) and shape.width not in (len(across), None) and len(widths) < 2:
+    fits = shape.height == len(across) and shape.width not in (len(across), None)
+    # Rows that have names of another kind are not columns, however many there are.
+    if fits and len(widths) < 2 and (not shape.outer or across.are(texts(shape.outer))):
         hint = (
             f"; it would fit transposed: give it a row for each {down.noun} and a column for "
             f"each {across.noun}"

@@ -147,13 +147,28 @@ def _excuse_rounding(
     if abs(float(total) - 100) < 0.5:
         message += "; if these are percentages, write each with %"
     elif len(table.columns) > 1 and (abs(table.values.sum(axis=1) - 1) <= _ROUNDING).all():
-        message += "; the other way round they do, so the table would fit transposed"
+        message += _summed_across(table)
     elif gap < 0.02:
         message += "; give more digits, a fraction such as 1/3, or 'rest' for one of them"
     # The fault is likelier to be in what was just set than in the file.
     cells = [table.cell(row, column) for row in range(len(values))]
     row = next((row for row, cell in enumerate(cells) if cell and cell.place[1] is None), 0)
     raise table.error(row, column, message)
+
+
+def _summed_across(table: StateTable) -> str:
+    """Posteriors sum to 1 over the states, and so do likelihoods that were typed transposed.
+
+    Transposing posteriors would give a valid table and a wrong answer, so both are explained.
+    """
+    seen = table.rows.noun
+    hint = (
+        f"; they sum to 1 for each {seen} instead, as posteriors do. If they are "
+        f"p(state | {seen}), multiply each by p({seen}) and divide by the state's prior"
+    )
+    if len(table.rows) == len(table.columns):
+        hint += f". Only if they are p({seen} | state) does the table need to be transposed"
+    return hint
 
 
 def _decimals(text: str) -> int:

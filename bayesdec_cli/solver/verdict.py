@@ -57,19 +57,30 @@ def excess(loss: Number, least: Number, magnitude: Number) -> Number:
 
 def risk_by_state(confusion: Array, loss: Array, spend: Array | int = 0) -> Array:
     """The risk function, from p(action | state) and the mean spend on tests in each state."""
-    return np.asarray((confusion * loss).sum(axis=0) + spend)
+    terms = confusion * loss
+    risk = np.asarray(terms.sum(axis=0) + spend)
+    if is_exact(risk):
+        return risk
+    # What is left of terms that cancel is rounding error, and would be reported as a risk.
+    return np.where(abs(risk) < _ROUNDING * abs(terms).sum(axis=0), 0.0, risk)
 
 
-def dominators(risks: Array) -> list[int]:
-    """For each row, one that is never worse and somewhere better, or -1. Shape (rows, states)."""
-    risks = risks.astype(float)
-    slack = 1e-13 * abs(risks)
+def dominators(risks: Array, magnitude: Array | None = None) -> list[int]:
+    """For each row, one that is never worse and somewhere better, or -1. Shape (rows, states).
+
+    `magnitude` is the size of the terms that were summed, where they may have cancelled.
+    """
+    if is_exact(risks):  # Only the order matters, and ranks compare far faster than fractions.
+        ranks = [np.unique(column, return_inverse=True)[1] for column in risks.T]
+        least = most = np.column_stack(ranks)
+    else:
+        slack = _ROUNDING * (abs(risks) if magnitude is None else magnitude)
+        least, most = risks - slack, risks + slack
     found = np.full(len(risks), -1)
     # A row's betters have smaller sums, and only undominated rows need be tried.
-    for row in np.argsort(risks.sum(axis=1), kind="stable"):
+    for row in np.argsort(most.sum(axis=1), kind="stable"):
         if found[row] < 0:
-            no_worse = (risks[row] <= risks + slack).all(axis=1)
-            beaten = no_worse & (risks[row] < risks - slack).any(axis=1)
+            beaten = (least[row] <= most).all(axis=1) & (most[row] < least).any(axis=1)
             found[beaten & (found < 0)] = row
     return list(found.tolist())
 

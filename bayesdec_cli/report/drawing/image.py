@@ -42,7 +42,7 @@ Legend = list[tuple[Any, str]]
 
 def to_image(title: str, panels: Sequence[Panel], form: str, notes: list[str]) -> bytes:
     heights = list(map(_height, panels))
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+    with matplotlib.rc_context(_settings()), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         figure = Figure(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
         figure.suptitle(_wrapped(title, 80), fontsize=15)
@@ -67,6 +67,16 @@ def to_image(title: str, panels: Sequence[Panel], form: str, notes: list[str]) -
             "the plot's font lacks some characters; an .svg file leaves them to the viewer"
         )
     return data.getvalue()
+
+
+def _settings() -> Any:
+    """Of a user's matplotlibrc only the typefaces count, since names may need them.
+
+    The rest could send names through LaTeX, or put white text on our white boxes.
+    """
+    kept = ("backend", "font.family", "font.sans-serif", "font.serif", "font.monospace")
+    defaults = matplotlib.rcParamsDefault
+    return {key: defaults[key] for key in defaults if key not in kept} | _STYLE
 
 
 def _wrapped(text: str, width: int) -> str:

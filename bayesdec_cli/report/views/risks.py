@@ -8,7 +8,16 @@ import numpy as np
 from bayesdec_cli.analysis.scores import Risks, Score
 from bayesdec_cli.names import listing
 from bayesdec_cli.report import phrases
-from bayesdec_cli.report.blocks import MOST_COLUMNS, Answer, Aside, Block, Sheet, Table, left_out
+from bayesdec_cli.report.blocks import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Answer,
+    Aside,
+    Block,
+    Sheet,
+    Table,
+    left_out,
+)
 from bayesdec_cli.report.numbers import number, probability
 
 _MOST_POLICIES = 81
@@ -58,14 +67,14 @@ def _answer(risks: Risks) -> str:
 
 
 def _minimax(risks: Risks, score: Score) -> Iterator[Block]:
-    if score.least_favourable_prior is None or score.rule is None:
+    if score.least_favourable_prior is None or score.mixes is None:
         return
-    rows = [
-        [observation, listing(f"{a} ({probability(p)})" for a, p in choice.items() if p)]
-        for observation, choice in list(score.rule.items())[:_MOST_POLICIES]
-    ]
+    rows = []
+    for observation, mix in list(score.mixes.items())[:MOST_ROWS]:
+        chances = zip(risks.actions, mix, strict=True)
+        rows.append([observation, listing(f"{a} ({probability(p)})" for a, p in chances if p)])
     yield Table("The minimax rule", ["observation", "action (probability)"], rows, (0, 1))
-    yield from left_out(len(score.rule), "observations", _MOST_POLICIES)
+    yield from left_out(len(score.mixes), "observations")
     prior = zip(risks.states, score.least_favourable_prior, strict=True)
     weights = listing(f"{probability(p)} on {state}" for state, p in prior if p)
     yield f"The least favourable prior puts {weights}."
