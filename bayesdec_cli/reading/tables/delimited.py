@@ -15,7 +15,7 @@ from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.names import counted
 from bayesdec_cli.reading.tables.base import Block, DataTable, distinct
 from bayesdec_cli.reading.tables.dialect import find_dialect
-from bayesdec_cli.reading.tables.numerals import Numerals, is_numeral
+from bayesdec_cli.reading.tables.numerals import Numerals
 from bayesdec_cli.reading.tables.records import Records, scan
 
 # Text never holds a NUL here, so it can stand in for what polars would misread.
@@ -66,28 +66,18 @@ class DelimitedTable(DataTable):
                 Location(self.name, 1),
             )
         self.delimiter, row = dialect.delimiter, dialect.header
-        self.numerals = Numerals("," if self.delimiter == ";" else ".")
+        self.numerals = Numerals(dialect.decimal_mark)
+        self.has_header = has_header or dialect.marked
         self.columns = row.cells
         self.header_line = row.first_line + 1
-        skipped = row.end_line if has_header else row.first_line
+        skipped = row.end_line if self.has_header else row.first_line
         *lines, rest = (head + b"\n" * ended).split(b"\n", skipped)
         self.preamble = [line.decode().rstrip("\r") for line in lines[: row.first_line]]
         self.header = b"\n".join(lines[row.first_line :]).decode().rstrip("\r")
         self._chunks = chain([rest], self._chunks)
         self._first_line = skipped + 1
-        if has_header and all(map(is_numeral, row.cells)) and not set(wanted) & set(row.cells):
-            # numpy's savetxt writes the header as a comment.
-            names = "".join(self.preamble[-1:]).removeprefix("#").split(self.delimiter)
-            if not (
-                self.comments and len(names) == len(row.cells) and names[0].strip().isidentifier()
-            ):
-                raise self.error("the first row holds numbers; add a header that names the columns")
-            self.columns, self.header_line, self._first_line = (
-                names,
-                row.first_line,
-                row.first_line + 1,
-            )
-            self._chunks = chain([f"{self.header}\n".encode()], self._chunks)
+        if has_header and row.has_only_values and not row.matches(wanted):
+            raise self.error("the first row holds numbers; add a header that names the columns")
 
     def check_record(self, data: bytes, line: int) -> None:
         what = "this row, perhaps for want of a closing quote, runs to {} bytes"
@@ -143,7 +133,10 @@ class DelimitedBlock(Block):
         expected = len(self.table.columns)
         message = f"this row has {counted(width, 'cell')}, but the table has {expected}"
         if width > expected:
-            return f"{message}; a cell that holds a '{self.table.delimiter}' needs quotes"
+            return (
+                f"{message}; a cell that holds a '{self.table.delimiter}' needs quotes, "
+                f"and line {self.table.header_line} needs a cell for every column"
+            )
         return message
 
     @cached_property

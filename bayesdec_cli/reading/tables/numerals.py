@@ -9,10 +9,19 @@ from bayesdec_cli.model.arrays import Array
 
 _NUMERAL = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+THOUSANDS = r"\s*[-+]?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?\s*"
+_MISSING = r"(?i)[-+]?(n[/.]?a\.?|nan|null|none|missing|inf(inity)?)|<NA>|#[A-Z/0]+[!?]?|\W*"
 
 
 def is_numeral(cell: str) -> bool:
     return bool(re.match(_NUMERAL, cell.strip().replace("−", "-").removesuffix("%").strip()))
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell stands where a number should, even one that is missing or mistyped."""
+    cell = cell.strip()
+    mistyped = re.match(r"\W*\d", cell) and not re.search(r"[^\W\d]{2}", cell)
+    return bool(mistyped or re.fullmatch(_MISSING, cell))
 
 
 class Numerals:
@@ -74,11 +83,11 @@ class Numerals:
         shown = f"has '{cell[:60]}'"
         if is_numeral(cell) and self.mark and {".": ",", ",": "."}[self.mark] in cell:
             return f"{shown}, but this file's decimal mark is '{self.mark}'; keep to one mark"
-        if re.fullmatch(r"\s*[-+]?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?\s*", cell):
+        if re.fullmatch(THOUSANDS, cell):
             return (
                 f"{shown}, where a comma, point or space could mark thousands; "
-                "save the numbers without thousands separators"
+                "save the numbers without thousands separators, and with decimal points"
             )
         if len(parts := cell.split()) > 1 and all(map(is_numeral, parts)):
-            return f"{shown}; put commas or tabs between the cells, not spaces"
+            return f"{shown}; put one comma or tab between the cells, not spaces"
         return f"{shown}, which is not a finite number"
