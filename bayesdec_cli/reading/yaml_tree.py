@@ -4,6 +4,7 @@ PyYAML's loaders turn `no` into False and `010` into 8, and drop duplicate keys,
 built from the parser's events, which keep the text and its position.
 """
 
+import json
 import re
 from functools import cache
 from itertools import pairwise
@@ -17,6 +18,8 @@ from bayesdec_cli.reading.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA
 from bayesdec_cli.reading.nodes import Mapping, Node, Place, Scalar, Sequence, Source
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+
+_SURROGATE_PAIR = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 
 # What is likeliest to be wrong on a line where the parser gave up.
 _SYNTAX_HINTS = (
@@ -36,8 +39,8 @@ def parse_yaml(data: bytes, name: str, *, numbered: bool = True) -> Node:
     limits.refuse_above(limits.FILE_BYTES, len(data), "the file has {} bytes or more", where)
     limits.refuse_above(limits.VALUES, data.count(b","), "the file has {} values or more", where)
     source = Source(name, cache(lambda: yaml.reader.Reader(data).buffer[:-1].splitlines()))
-    builder = _Builder(source, _LOADER(data), numbered)
     try:
+        builder = _Builder(source, _LOADER(_without_surrogates(data)), numbered)
         return builder.document()
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
@@ -45,6 +48,24 @@ def parse_yaml(data: bytes, name: str, *, numbered: bool = True) -> Node:
         raise BayesdecError(message, Location(name, line)) from None
     except yaml.MarkedYAMLError as error:
         raise builder.syntax_error(error) from None
+
+
+def _without_surrogates(data: bytes) -> bytes | str:
+    """JSON escapes an emoji as a pair of surrogates, where YAML takes only one long escape."""
+    if b"\\" not in data:
+        return data
+
+    def escape(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        character = json.loads(f'"{found[1]}"')
+        return f"\\U{ord(character):08x}"
+
+    def string(found: re.Match[str]) -> str:
+        # Padded, so that what follows keeps its column.
+        return re.sub(rf"({_SURROGATE_PAIR})|\\.", escape, found[0]).ljust(len(found[0]))
+
+    return re.sub(r'"(?:[^"\\\n]|\\.)*"?', string, yaml.reader.Reader(data).buffer[:-1])
 
 
 class _Builder:
