@@ -65,6 +65,12 @@ def test_yaml_as_editors_save_it(shell, encoding, ending):
         ",keine,schwach,mäßig,x\nimmun,.35,.3,.21,.14\nanfällig,.09,.17,.25,.49\n",
         "anfällig,immun\n.09,.35\n.17,.3\n.25,.21\n.49,.14\n",
         ".35,.09\n.3,.17\n.21,.25\n.14,.49\n",
+        "Trial results,\n.35,.09\n.3,.17\n.21,.25\n.14,.49\n",
+        f"Year,2026,\n{SHEET}",
+        f"{SHEET}Total,1,100%\n",
+        '"anfällig" "immun"\n"no sign" .09 .35\n"b" .17 .3\n"c" .25 .21\n"d" .49 .14\n',
+        "# anfällig,immun\n.09,.35\n.17,.3\n.25,.21\n.49,.14\n",
+        "# from trial 2\n# anfällig immun\n.09 .35\n.17 .3\n.25 .21\n.49 .14\n",
     ],
 )
 def test_csv_as_spreadsheets_save_it(shell, sheet):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from bayesdec_cli import limits
+from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.families import Beta, Gamma, Normal
 from bayesdec_cli.model.quantities import Data, Unknown
@@ -12,6 +13,7 @@ from bayesdec_cli.reading.distributions import read_distribution, read_keys, rea
 from bayesdec_cli.reading.matrix_files import resolve
 from bayesdec_cli.reading.nodes import Matrix, Node, Scalar
 from bayesdec_cli.reading.scope import Scope
+from bayesdec_cli.reading.totals import is_statistic
 
 DATA_KEYS: dict[str, tuple[str | tuple[str, ...], ...]] = {
     "binomial": ("successes", ("trials", "failures")),
@@ -65,11 +67,7 @@ def _read_normal(given: dict[str, Node], scope: Scope) -> Data:
     else:
         node = resolve(given["values"], scope)
         if isinstance(node, Matrix):
-            for cell in node.texts.values():
-                raise cell.error(f"{cell.kind} is not a number")
-            if node.values.size not in node.values.shape or not node.values.size:
-                raise node.error("'values' needs one row or one column of numbers")
-            values = node.values
+            values = _row_or_column(node)
         else:
             items = [node] if isinstance(node, Scalar) else node.as_list("'values'")
             values = np.array([scope.real(item, "a value") for item in items])
@@ -77,3 +75,18 @@ def _read_normal(given: dict[str, Node], scope: Scope) -> Data:
             raise node.error(f"every value must be a number within {limits.MAGNITUDE:g} of 0")
         mean, size = float(values.mean()), values.size
     return Data("normal", mean, size, Normal(mean, sd / math.sqrt(size)))
+
+
+def _row_or_column(matrix: Matrix) -> Array:
+    for cell in matrix.texts.values():
+        raise cell.error(f"{cell.kind} is not a number")
+    values = matrix.values
+    if values.size not in values.shape or not values.size:
+        pairs = matrix.lines is not None and not matrix.column_names and values.shape[1] == 2
+        hint = "; if its commas are decimal marks, put a name above them" if pairs else ""
+        raise matrix.error(f"'values' needs one row or one column of numbers{hint}")
+    names = matrix.column_names if values.shape[-1] > 1 else matrix.row_names
+    for name in names or ():
+        if is_statistic(name.text):
+            raise name.error(f"{name.kind} is not one of the values; remove it")
+    return values
