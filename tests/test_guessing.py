@@ -83,6 +83,8 @@ def test_values(shell, sheet, mean):
         (LOSS, "1,\n0,20\n5,5\n", "t.csv:1:2: this cell has no value"),
         (LOSS, "0,1\n8.0,0.0\n0.0,20.0\n", "pandas"),
         ("prior: {0: .5, 1: .5}\nloss: t.csv", "0,1\n1,0\n", "pandas"),
+        (LOSS, ",u,v\ngo,n/a,0\n", "t.csv:2:2: this cell has 'n/a'"),
+        (LOSS, ',u,v\ngo,1.5,"2,500"\n', "thousands"),
         (VALUES, "9.8x\n1\n2\n", "'9.8x'"),
         (VALUES, "9,8\n10,1\n", "decimal marks"),
         (VALUES, "a,1\nb,5\nMean,3\nSD,2.83\n", "t.csv:3:1: 'Mean' is not one of the values"),
@@ -124,6 +126,12 @@ def test_a_total_is_not_an_action(shell, sheet):
     losses = json.loads(done.stdout)["without_data"]["expected_loss"]
     assert losses == approx({"go": 4.8, "stay": 8})
     assert "only sums up the others" in done.stderr
+
+
+def test_a_name_may_start_like_a_comment(shell):
+    shell.write("p.yaml", "prior: {u: 0.6, v: 0.4}\nloss: zero-one")
+    row = shell.out("decide p.yaml --format jsonl", "# of visits,u,v\n3,0.2,0.8\n")
+    assert json.loads(row)["# of visits"] == "3"
 
 
 def test_an_action_or_a_state_may_be_called_total_or_average(shell):

@@ -65,7 +65,7 @@ def read_sheet(path: Path, states: Names | None) -> Sheet:
         matrix.texts[row, column] = cell
     totals = drop_totals(matrix, states)
     for cell in matrix.texts.values():
-        if not cell.text or re.fullmatch(r"[-+\d.,'\s%]+", cell.text):
+        if not cell.text or re.fullmatch(r"(?i)[-+\d.,'\s%]+|n/a|#.*", cell.text):
             raise cell.error(f"this cell {table.numerals.fault(cell.text)}")
     return Sheet(matrix, totals)
 

@@ -23,6 +23,7 @@ _SURROGATE_PAIR = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 
 # What is likeliest to be wrong on a line where the parser gave up.
 _SYNTAX_HINTS = (
+    (r"^```", "remove the ``` lines around the problem"),
     (r"^ *\t|:\t", "YAML is indented with spaces, not tabs"),
     (r"\xa0", "this line has a non-breaking space; type it again"),
     (r"[“”‘’]", "use straight quotes, not curly ones"),
@@ -172,6 +173,8 @@ class _Builder:
             return BayesdecError("this is not UTF-8 text", Location(self.source.name))
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         suspects = [lines[mark.line][:1000] for mark in marks if mark.line < len(lines)]
+        # A non-breaking space joins a key to its value, which shows only on the next line.
+        suspects += [line for line in lines[: marks[0].line][-1:] if ":\xa0" in line]
         hints = (hint for line in suspects for sign, hint in _SYNTAX_HINTS if re.search(sign, line))
         hint = "check the indentation"
         if error.context_mark and re.search("flow|quoted", str(error.context)):

@@ -148,8 +148,8 @@ def _top_of_column(rows: list[Row]) -> Row:
     if not words or not words[-1]:
         return rows[0]
     title, header = rows[words[-1] - 1 : words[-1] + 1]
-    if header.reach < title.reach and len(title.cells) == len(header.cells):
-        return rows[0]  # the header of several columns, of which only the first is filled
+    if header.reach != title.reach and header.cells[1:]:  # more columns, though mostly empty
+        return header if header.reach > title.reach else rows[0]
     phrase = re.search(r"\S\s+\S|^#|^sep=", title.text)
     return header if phrase or title.end_line < header.first_line else rows[0]
 
@@ -212,6 +212,8 @@ def _spaced(rows: list[Row]) -> tuple[Dialect, list[Row]] | None:
 def _with_commented_header(dialect: Dialect, text: str, names: set[str]) -> Dialect:
     """numpy's savetxt writes the header as a comment, directly above the numbers."""
     row = dialect.header
+    if row.matches(names) == len(names) > 0:  # a name may start with #, as in '# of visits'
+        return dialect
     above = row.has_only_values and row.first_line > 0 and not row.matches(names)
     line = row.first_line - above
     typed = text.split("\n", line + 1)[line]

@@ -9,7 +9,7 @@ from bayesdec_cli.model.arrays import Array
 
 _NUMERAL = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-THOUSANDS = r"\s*[-+]?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?\s*"
+THOUSANDS = r"\s*[-+]?[1-9]\d{0,2}([.,'\s]\d{3})+([.,]\d+)?\s*"
 _MISSING = r"(?i)[-+]?(n[/.]?a\.?|nan|null|none|missing|inf(inity)?)|<NA>|#[A-Z/0]+[!?]?|\W*"
 
 
@@ -81,13 +81,13 @@ class Numerals:
         if cell is None or not cell.strip():
             return "has no value"
         shown = f"has '{cell[:60]}'"
-        if is_numeral(cell) and self.mark and {".": ",", ",": "."}[self.mark] in cell:
-            return f"{shown}, but this file's decimal mark is '{self.mark}'; keep to one mark"
         if re.fullmatch(THOUSANDS, cell):
             return (
                 f"{shown}, where a comma, point or space could mark thousands; "
                 "save the numbers without thousands separators, and with decimal points"
             )
+        if is_numeral(cell) and self.mark and {".": ",", ",": "."}[self.mark] in cell:
+            return f"{shown}, but this file's decimal mark is '{self.mark}'; keep to one mark"
         if len(parts := cell.split()) > 1 and all(map(is_numeral, parts)):
             return f"{shown}; put one comma or tab between the cells, not spaces"
         return f"{shown}, which is not a finite number"
