@@ -56,6 +56,7 @@ def _count_own(names: list[Scalar] | None, values: Array, states: Names | None) 
     return len(names)
 
 
+@np.errstate(all="ignore")  # a sum that overflows is just not known
 def _sums_up(name: str, row: Array, rows: Array) -> bool:
     if _says(name, _SUM):
         expected, scale = rows.sum(axis=0), abs(rows.sum(axis=0))
