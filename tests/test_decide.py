@@ -104,7 +104,7 @@ def test_a_spreadsheet_comes_back_as_one(shell, encoding):
         ),
     )
     shell.out(f"{SCORED} s.csv --output s.csv")
-    lines = (shell.folder / "s.csv").read_bytes().decode().split("\r\n")
+    lines = (shell.folder / "s.csv").read_bytes().decode(encoding).split("\r\n")
     assert lines[:2] == ["ID;Score;Ort;action;expected_loss", "007;0,015;Köln;approve;1,5"]
     assert lines[2].startswith('008;90 %;"a;b";decline;')
 
@@ -158,7 +158,7 @@ def test_kept_errors_line_up(shell):
 
 def test_what_is_left_out_is_owned_up_to(shell):
     done = shell.run(f"{SCORED} --on-error keep", "id,score\n\n1,0.5\n,\n2,NA\n,\n\n")
-    assert done.stderr == "note: 1 row passed with an error\nnote: 1 blank row left out\n"
+    assert done.stderr == "note: 1 row passed with an error\nnote: 4 blank rows left out\n"
 
 
 def test_the_summary_by_hand(shell):

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 import click
 
 from bayesdec_cli.commands import options
-from bayesdec_cli.commands.files import replacing
+from bayesdec_cli.commands.files import STDIN, STDOUT, replacing, same_file
 from bayesdec_cli.commands.output import show_notes
 from bayesdec_cli.commands.progress import progress_bar
 from bayesdec_cli.names import counted
@@ -59,6 +60,11 @@ _SUFFIXES = {name: name for name in _ROW_FORMATS} | {
     show_default=True,
     help="What a bad row does.",
 )
+@click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of rows that are not Unicode, such as cp1252.",
+)
 @click.option("--summary", is_flag=True, help="Give a report in place of the rows.")
 @click.option("--truth", metavar="COLUMN", help="With --summary: the true state of each row.")
 @options.pairs("--label", "labels", "VALUE=STATE", "What a value of --truth stands for.")
@@ -80,6 +86,7 @@ def decide(
     posterior: bool,
     prefix: str,
     on_error: str,
+    encoding: str | None,
     summary: bool,
     settings: dict[str, str],
     output: str,
@@ -100,24 +107,30 @@ def decide(
     from bayesdec_cli.analysis.added import AddedColumns
     from bayesdec_cli.analysis.decisions import Decider
     from bayesdec_cli.model.rows import RowOptions
+    from bayesdec_cli.reading.encodings import check_encoding
     from bayesdec_cli.reading.tables import read_table
 
+    _keep_interruptible()
     form = _summary_form(form, output) if summary else _row_form(form, output)
+    encoding = encoding and check_encoding(encoding)
     meaning, keep = RowOptions(**columns), on_error == "keep"
     if (meaning.truth and not summary) or (meaning.labels and not meaning.truth):
         raise click.UsageError("--label goes with --truth, and --truth with --summary")
     if rows == "-" and (file == "-" or sys.stdin.isatty()):
         raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
     problem = options.load(file, settings)
-    _refuse_overwrite(problem.file, output)
+    _refuse_overwrite("-" if file == "-" else problem.file, output)
     if summary:
         _refuse_overwrite(rows, output)
+    if same_file(STDIN if rows == "-" else rows, STDOUT):
+        raise click.UsageError("the output would be read back as rows; use --output, not > or >>")
     decider = Decider(problem, meaning)
     decider.columns.refuse_idle(settings)
     # Rows that scroll by on a terminal are their own progress bar.
     scrolling = output == "-" and not summary and sys.stdout.isatty()
     with _opened(rows) as source, nullcontext() if scrolling else progress_bar():
-        table = read_table(source, "<stdin>" if rows == "-" else rows, decider.columns.wanted)
+        name = "<stdin>" if rows == "-" else rows
+        table = read_table(source, name, decider.columns.wanted, encoding=encoding)
         if scrolling and (form or table.format) == "parquet":
             raise click.UsageError("Parquet is not for a terminal; give --output, or --format csv")
         blocks = _with_progress(decider.decide(table), source)
@@ -129,8 +142,9 @@ def decide(
                     decider.problem, prefix=prefix, posterior=posterior, errors=keep
                 )
                 _write_rows(table, blocks, added, form, out)
-    if table.blanks.count:
-        problem.notes.append(f"{counted(table.blanks.count, 'blank row')} left out")
+            source.close()  # Windows will not replace a file that is open.
+    if table.blanks.total:
+        problem.notes.append(f"{counted(table.blanks.total, 'blank row')} left out")
     show_notes(problem.notes)
 
 
@@ -159,9 +173,14 @@ def _write_rows(
         added.problem.notes.append(f"{counted(writer.errors, 'row')} passed with an error")
 
 
+def _keep_interruptible() -> None:
+    """Importing polars sets a handler under which Ctrl-C no longer ends a wait on a pipe."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+
+
 def _refuse_overwrite(source: str, output: str) -> None:
-    if os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output):
-        raise click.UsageError(f"--output would put something else in place of {source}")
+    if output != "-" and same_file(STDIN if source == "-" else source, output):
+        raise click.UsageError(f"--output would put something else in place of the input {output}")
 
 
 def _summary_form(form: str | None, output: str) -> str | None:

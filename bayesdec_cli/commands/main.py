@@ -1,6 +1,5 @@
 """The `bayesdec` command, and how it ends."""
 
-import errno
 import gc
 import io
 import os
@@ -37,12 +36,11 @@ class _Commands(click.Group):
             ctx.exit(130)
         except BayesdecError as error:
             show_error(error)
+        except BrokenPipeError:
+            # The reader has all that it wants. Python's last flush must not complain either.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
         except OSError as error:
-            # polars gives the number of the error only in its text.
-            if error.errno == errno.EPIPE or f"(os error {errno.EPIPE})" in str(error):
-                # The reader has all that it wants. Python's last flush must not complain either.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                ctx.exit(0)
             reason = error.strerror or error
             show_error(BayesdecError(f"{error.filename or 'cannot go on'}: {reason}"))
         except MemoryError:

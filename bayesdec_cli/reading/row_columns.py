@@ -56,6 +56,8 @@ class RowColumns:
         if self.by_default and (
             missing := [s for s in self.problem.states if fold(s) not in present]
         ):
+            if not "".join(missing).isascii():
+                table.require_readable_names()
             raise table.error(
                 f"there is no column for state {listing(missing, 'or')}; say where the belief is, "
                 "with --probability STATE=COLUMN or --observed COLUMN. The columns are "

@@ -46,6 +46,7 @@ class Scope:
         self.parameters = _read_parameters(parameters)
         self.files = files
         self.exact = exact
+        self.encoding: str | None = None  # of the tables that the problem names
         self.notes: list[str] = []
         self.section = ""
         self.uses: dict[str, list[Formula]] = {}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.model.problem import Input, Problem
 from bayesdec_cli.names import Names, fold, suggestion
+from bayesdec_cli.reading.encodings import check_encoding
 from bayesdec_cli.reading.likelihoods import YES_OR_NO_KEYS, is_densities, is_yes_or_no
 from bayesdec_cli.reading.nodes import Mapping, Node
 from bayesdec_cli.reading.scope import Files, Scope
@@ -15,7 +16,7 @@ from bayesdec_cli.reading.settings import Setting, apply_setting, step_into
 from bayesdec_cli.reading.state_names import find_states
 from bayesdec_cli.reading.states import read_states_problem
 
-COMMON_KEYS = ("name", "description", "unit", "parameters", "loss", "utility")
+COMMON_KEYS = ("name", "description", "unit", "encoding", "parameters", "loss", "utility")
 KEYS = {
     "states": (
         *("prior", "states", "actions", "observations"),
@@ -113,6 +114,9 @@ class Binding:
             raise root.error("a problem needs a 'prior', 'unknowns', 'draws' or a 'map'")
         if "loss" in fields and "utility" in fields:
             root.one_of("a problem", fields, "loss", "utility")
+        if node := fields.get("encoding"):
+            with node.blamed():
+                scope.encoding = check_encoding(node.as_text("'encoding'"))
         texts = {key: fields[key].as_text(f"'{key}'") for key in COMMON_KEYS[:3] if key in fields}
         common: dict[str, Any] = {
             "name": texts.get("name", Path(self.template.file).stem),

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.reading.encodings import Encoding
 from bayesdec_cli.reading.tables.base import Block, DataTable
 from bayesdec_cli.reading.tables.delimited import DelimitedTable
-from bayesdec_cli.reading.tables.frames import FrameTable
 from bayesdec_cli.reading.tables.json_lines import JsonLinesTable
-from bayesdec_cli.reading.tables.stream import chunks_of, utf8
+from bayesdec_cli.reading.tables.stream import chunks_of, without_nuls
 
 __all__ = ["Block", "DataTable", "open_table", "read_table"]
 
 BLOCK_BYTES = 5 << 19
+_SPREADSHEET_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+_SAMPLE_BYTES = 1 << 22
 
 
 @contextmanager
@@ -25,15 +28,33 @@ def open_table(
     *,
     header: bool = True,
     comments: bool = False,
+    encoding: str | None = None,
     size: int = 2 * BLOCK_BYTES,
 ) -> Iterator[DataTable]:
-    """As `read_table`, for a file."""
+    """As `read_table`, for a file that a problem names. It may be Windows-1252 and not say so."""
+    import chardet
+
     try:
-        stream = path.open("rb")
+        file = path.open("rb")
     except OSError as error:
         raise BayesdecError(f"cannot read {path}: {error.strerror}") from None
-    with stream:
-        yield read_table(stream, str(path), wanted, header=header, comments=comments, size=size)
+    with file:
+        stream = file if file.seekable() else BytesIO(file.read())
+        encoding = encoding or chardet.detect(
+            stream.read(_SAMPLE_BYTES),
+            include_encodings=_SPREADSHEET_ENCODINGS,
+            max_bytes=_SAMPLE_BYTES,
+        ).get("encoding")
+        stream.seek(0)
+        yield read_table(
+            stream,
+            str(path),
+            wanted,
+            header=header,
+            comments=comments,
+            encoding=encoding,
+            size=size,
+        )
 
 
 def read_table(
@@ -43,25 +64,31 @@ def read_table(
     *,
     header: bool = True,
     comments: bool = False,
+    encoding: str | None = None,
     size: int = BLOCK_BYTES,
 ) -> DataTable:
     """A table in whichever format its first bytes show.
 
     `wanted` names help to tell a header from a title. Without `header`, the first row below any
-    title is data. With `comments`, lines that start with # are passed over.
+    title is data. With `comments`, lines that start with # are passed over. Without an
+    `encoding` or a byte order mark, only the cells that are read need be UTF-8.
     """
     chunks = chunks_of(stream, size)
     head = b""
     while len(head.strip()) < 4 and (chunk := next(chunks, b"")):
         head += chunk
     if head.startswith(b"PAR1"):
-        source = Path(name) if stream.seekable() and Path(name).is_file() else None
-        return FrameTable.from_parquet(source or b"".join([head, *chunks]), name)
+        from bayesdec_cli.reading.tables.parquet import ParquetTable
+
+        whole = stream if stream.seekable() else BytesIO(b"".join([head, *chunks]))
+        return ParquetTable(whole, name)
     if head.startswith((b"\x1f\x8b", b"PK\3\4")):
         raise BayesdecError(
             "this file is compressed, or a workbook; unpack it, or save it as CSV", Location(name)
         )
-    text = utf8(chain([head], chunks), name)
+    found = Encoding.of(head, encoding)
+    chunks = chain([head.removeprefix(found.mark)], chunks)
+    text = without_nuls(found.to_utf8(chunks, name) if found.needs_recoding else chunks, name)
     head = b""
     while not head.strip():
         if (more := next(text, None)) is None:
@@ -72,4 +99,6 @@ def read_table(
     if head.lstrip().startswith(b"[") and head.lstrip()[1:].lstrip().startswith(b"{"):
         message = "this is a JSON array; give one object to a line, as jq -c '.[]' does"
         raise BayesdecError(message, Location(name, 1))
-    return DelimitedTable(chain([head], text), name, wanted, header=header, comments=comments)
+    return DelimitedTable(
+        chain([head], text), name, wanted, found, header=header, comments=comments
+    )

@@ -9,18 +9,23 @@ import polars as pl
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.names import Names, fold
+from bayesdec_cli.reading.encodings import NOT_UTF8, UNREADABLE
 from bayesdec_cli.reading.tables.numerals import Numerals
+
+# polars takes text that starts so for zlib, gzip or zstd, or drops the start as a byte order mark.
+MISREAD_STARTS = (b"x", b"\x1f", b"(", b"\xef")
 
 
 class Blanks:
-    """The blank rows between rows of data, which may be spacers or may be lost values."""
+    """A table's blank rows. `count` is of those between rows of data, which may be lost values."""
 
     def __init__(self) -> None:
-        self.count = self.fingerprint = 0
+        self.total = self.count = self.fingerprint = 0
         self._rows = self._trailing = 0
 
     def add(self, rows_before: Array, height: int) -> None:
         """For a block: how many of its rows come before each of its blank ones."""
+        self.total += len(rows_before)
         inside = rows_before[(rows_before < height) & (rows_before + self._rows > 0)]
         if height:
             self.count += len(inside) + self._trailing
@@ -50,9 +55,9 @@ class DataTable(ABC):
     def names(self) -> Names:
         return Names("column", (column.strip() for column in self.columns))
 
-    def empty_frame(self) -> pl.DataFrame:
-        """The columns that each block's `frame` has."""
-        return pl.DataFrame(schema=dict.fromkeys(distinct(self.columns), pl.String))
+    def require_readable_names(self) -> None:
+        if any(UNREADABLE in column for column in self.columns):
+            raise self.error(NOT_UTF8)
 
     def error(self, message: str) -> BayesdecError:
         return BayesdecError(message, Location(self.name, self.header_line))
@@ -61,6 +66,8 @@ class DataTable(ABC):
         """The position of the one column that has this name."""
         index = self.names.find(name)
         if index is None and fold(name) not in map(fold, self.names):
+            if not name.isascii():
+                self.require_readable_names()
             raise self.error(self.names.unknown(name))
         if index is None or self.names.names.count(self.names[index]) > 1:
             raise self.error(f"more than one column is called '{name}'; rename all but one")
@@ -106,6 +113,11 @@ class Block(ABC):
     def require_well_formed(self) -> None:
         if self.faults:
             raise self.error(*min(self.faults.items()))
+
+
+def lines_of(text: bytes) -> pl.Series:
+    lead = text.startswith(MISREAD_STARTS)
+    return pl.read_lines(b"\n" * lead + text).to_series()[lead:]
 
 
 def distinct(columns: Sequence[str]) -> list[str]:

@@ -1,7 +1,9 @@
 """CSV and TSV, as programs write them and as spreadsheets save them."""
 
+import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -12,11 +14,13 @@ import polars as pl
 from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.names import counted
-from bayesdec_cli.reading.tables.base import Block, DataTable, distinct
+from bayesdec_cli.names import counted, fold
+from bayesdec_cli.reading.encodings import NOT_UTF8, UNREADABLE, Encoding, require_utf8
+from bayesdec_cli.reading.tables.base import MISREAD_STARTS, Block, DataTable, distinct, lines_of
 from bayesdec_cli.reading.tables.dialect import find_dialect
 from bayesdec_cli.reading.tables.numerals import Numerals
-from bayesdec_cli.reading.tables.records import Records, scan
+from bayesdec_cli.reading.tables.records import Records, reads_as_rows, scan
+from bayesdec_cli.reading.tables.stream import ending_a_line
 
 # Text never holds a NUL here, so it can stand in for what polars would misread.
 _STAND_IN = "\0"
@@ -30,11 +34,12 @@ class DelimitedTable(DataTable):
         chunks: Iterator[bytes],
         name: str,
         wanted: Sequence[str],
+        encoding: Encoding,
         *,
         header: bool,
         comments: bool,
     ) -> None:
-        self.name = name
+        self.name, self.encoding = name, encoding
         self.comments = comments
         head = b""
         while not re.search(rb"\n|\r.", head) and (chunk := next(chunks, None)) is not None:
@@ -47,11 +52,13 @@ class DelimitedTable(DataTable):
             head = b""
         self._chunks = chunks
         self._read_header(head, wanted, header)
+        names = set(map(fold, wanted))
+        self.used = [index for index, column in enumerate(self.columns) if fold(column) in names]
 
     def _read_header(self, head: bytes, wanted: Sequence[str], has_header: bool) -> None:
         ended = False
         while True:
-            text = head[: len(head) if ended else head.rfind(b"\n") + 1].decode()
+            text = head[: len(head) if ended else head.rfind(b"\n") + 1].decode(errors="replace")
             dialect = find_dialect(text, wanted, comments=self.comments)
             if ended or (dialect and dialect.settled):
                 break
@@ -71,9 +78,11 @@ class DelimitedTable(DataTable):
         self.columns = row.cells
         self.header_line = row.first_line + 1
         skipped = row.end_line if self.has_header else row.first_line
-        *lines, rest = (head + b"\n" * ended).split(b"\n", skipped)
-        self.preamble = [line.decode().rstrip("\r") for line in lines[: row.first_line]]
-        self.header = b"\n".join(lines[row.first_line :]).decode().rstrip("\r")
+        *lines, rest = (head + b"\n" * (ended and head[-1:] != b"\n")).split(b"\n", skipped)
+        self.preamble = [
+            line.decode(errors="replace").rstrip("\r") for line in lines[: row.first_line]
+        ]
+        self.header = b"\n".join(lines[row.first_line :]).rstrip(b"\r")
         self._chunks = chain([rest], self._chunks)
         self._first_line = skipped + 1
         if has_header and row.has_only_values and not row.matches(wanted):
@@ -85,9 +94,9 @@ class DelimitedTable(DataTable):
 
     def blocks(self) -> Iterator["DelimitedBlock"]:
         line, pending = self._first_line, b""
-        for chunk in chain(self._chunks, [b"\n"]):
+        for chunk in ending_a_line(self._chunks):
             data = pending + chunk
-            records = scan(data, self.delimiter)
+            records = scan(data, self.delimiter, len(self.columns))
             cut = records.ends[-1] if len(records.ends) else 0
             if cut and (block := DelimitedBlock(self, data[:cut], records, line)).height:
                 yield block
@@ -99,6 +108,8 @@ class DelimitedTable(DataTable):
 
 
 class DelimitedBlock(Block):
+    """A row whose cell is not UTF-8 joins its `faults` when that cell is read."""
+
     table: DelimitedTable
 
     def __init__(self, table: DelimitedTable, data: bytes, records: Records, line: int) -> None:
@@ -107,7 +118,6 @@ class DelimitedBlock(Block):
         text = np.frombuffer(data, dtype=np.uint8)
         starts, ends, widths = records[:3]
         filled = ends - starts - widths - (text[ends - 2] == ord("\r")) > 0
-        blank = np.flatnonzero(~filled & (text[starts] != ord("#")))
         if table.comments:
             # A row may start with #N/A or #12, so the mark alone does not make a comment.
             spaced = text[np.minimum(starts + 1, len(text) - 1)] <= ord("#")
@@ -116,18 +126,33 @@ class DelimitedBlock(Block):
         filled[ragged] = [bool(data[starts[row] : ends[row]].strip()) for row in ragged]
         self._kept = np.flatnonzero(filled)
         self.height = len(self._kept)
+        blank = np.flatnonzero(~filled & (text[starts] != ord("#")))
         table.blanks.add(np.searchsorted(self._kept, blank), self.height)
         self.widths = widths[self._kept]
         self.faults = {
             row: self._ragged(self.widths[row])
             for row in np.flatnonzero(self.widths != len(table.columns)).tolist()
         }
-        for row in np.searchsorted(starts[self._kept], records.torn, side="right").tolist():
-            if row:
-                self.faults[row - 1] = (
-                    "a quote opens in this row and runs into the middle of a later one; close it, "
-                    "or double it inside quotes"
-                )
+        suspects = [row for row in self._rows_at(records.suspect) if self._swallows_rows(row)]
+        for row in [*self._rows_at(records.torn), *suspects]:
+            self.faults[row] = (
+                "a quote opens in this row and takes in the rows below, up to the next quote; "
+                "close it, or put the cell in quotes and double it"
+            )
+
+    def _rows_at(self, positions: Array) -> list[int]:
+        if not len(positions):
+            return []
+        rows = np.searchsorted(self._records.starts[self._kept], positions, side="right") - 1
+        return list(rows[rows >= 0].tolist())
+
+    def _swallows_rows(self, row: int) -> bool:
+        record, table = self._kept[row], self.table
+        typed = self._data[self._records.starts[record] : self._records.ends[record]]
+        with suppress(csv.Error):  # a cell too long for it
+            cells = next(csv.reader([typed.decode(errors="replace")], delimiter=table.delimiter))
+            return row not in self.faults and reads_as_rows(cells, table.delimiter, table.used)
+        return False
 
     def _ragged(self, width: int) -> str:
         expected = len(self.table.columns)
@@ -160,11 +185,13 @@ class DelimitedBlock(Block):
         schema.update(dict.fromkeys(map(str, columns), dtype))
         rows = self._rows(self._records.stray_quotes)
         # polars takes the width from the first row, so that one must not be ragged.
-        lead = self.table.delimiter.encode() * (len(schema) - 1) + b"\n" if self.faults else b""
+        lead = bool(self.faults) or rows.startswith(MISREAD_STARTS)
+        header = self.table.delimiter.join(schema).encode() + b"\n" if lead else b""
         try:
             frame = pl.read_csv(
-                lead + rows,
-                has_header=False,
+                header + rows,
+                has_header=lead,
+                encoding="utf8-lossy",
                 separator=self.table.delimiter,
                 quote_char='"' if b'"' in rows else None,
                 schema=schema,
@@ -174,13 +201,27 @@ class DelimitedBlock(Block):
             )
         except pl.exceptions.PolarsError:
             frame = None
-        if frame is None or frame.height != self.height + bool(lead):
+        if frame is None or frame.height != self.height:
             raise self.error(0, "a quote in or after this row is out of place")
-        return frame[bool(lead) :]
+        return frame
+
+    @cached_property
+    def _is_utf8(self) -> bool:
+        with suppress(BayesdecError):
+            self.require_utf8()
+            return True
+        return False
+
+    def require_utf8(self, message: str = NOT_UTF8) -> None:
+        require_utf8(self._data, self.table.name, self._first_line, message)
 
     def text(self, columns: Sequence[int]) -> list[pl.Series]:
         frame = self._parse(columns, pl.String)
         found = [frame[str(column)] for column in columns]
+        if not self._is_utf8:
+            for each in found:
+                rows = each.str.contains(UNREADABLE, literal=True).arg_true()
+                self.faults = dict.fromkeys(rows, NOT_UTF8) | self.faults
         if len(self._records.stray_quotes):
             return [each.str.replace_all(_STAND_IN, '"', literal=True) for each in found]
         return found
@@ -195,15 +236,20 @@ class DelimitedBlock(Block):
         return super().numbers(columns)
 
     def frame(self) -> pl.DataFrame:
+        self.require_utf8()
         names = distinct(self.table.columns)
         return pl.DataFrame(dict(zip(names, self.text(range(len(names))), strict=True)))
 
     @cached_property
     def raw(self) -> pl.Series:
+        return self.rows_as("utf-8")
+
+    def rows_as(self, encoding: str) -> pl.Series:
         """Each row just as it was typed, less its line ending."""
         ends, newlines = self._records.ends, self._records.newlines
-        if np.searchsorted(newlines, len(self._data)) == len(ends):
-            return pl.read_lines(self._rows(ends[:0])).to_series()
-        quoted = np.setdiff1d(newlines, ends - 1, assume_unique=True)
-        rows = pl.read_lines(self._rows(quoted)).to_series()
-        return rows.str.replace_all(_STAND_IN, "\n", literal=True)
+        quoted = ends[:0]
+        if np.searchsorted(newlines, len(self._data)) > len(ends):
+            quoted = np.setdiff1d(newlines, ends - 1, assume_unique=True)
+        data = self._rows(quoted)
+        rows = lines_of(data if data.isascii() else data.decode(encoding, "replace").encode())
+        return rows.str.replace_all(_STAND_IN, "\n", literal=True) if len(quoted) else rows

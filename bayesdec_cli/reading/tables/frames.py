@@ -1,8 +1,8 @@
-"""Tables whose columns have types: Parquet files and data frames."""
+"""Tables whose columns have types, such as data frames."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.reading.tables.base import Block, DataTable
 from bayesdec_cli.reading.tables.numerals import Numerals
 
-_BLOCK_ROWS = 1 << 18
+BLOCK_ROWS = 1 << 18
 
 
 class FrameTable(DataTable):
@@ -25,25 +25,13 @@ class FrameTable(DataTable):
         self.height: int = source.select(pl.len()).collect().item()
         self.numerals = Numerals()
 
-    @classmethod
-    def from_parquet(cls, source: Path | bytes, name: str) -> "FrameTable":
-        try:
-            return cls(pl.scan_parquet(source, glob=False, hive_partitioning=False), name)
-        except (pl.exceptions.PolarsError, OSError) as error:
-            raise _damaged(name, error) from None
-
-    def empty_frame(self) -> pl.DataFrame:
-        return pl.DataFrame(schema=self.source.collect_schema())
-
     def blocks(self) -> Iterator["FrameBlock"]:
-        for start in range(0, self.height, _BLOCK_ROWS):
-            yield FrameBlock(self, start, min(_BLOCK_ROWS, self.height - start))
+        for start in range(0, self.height, BLOCK_ROWS):
+            yield FrameBlock(self, start, min(BLOCK_ROWS, self.height - start))
 
 
-class FrameBlock(Block):
-    table: FrameTable
-
-    def __init__(self, table: FrameTable, start: int, height: int) -> None:
+class TypedBlock(Block):
+    def __init__(self, table: DataTable, start: int, height: int) -> None:
         self.table, self.start, self.height = table, start, height
         self.faults = {}
 
@@ -54,31 +42,31 @@ class FrameBlock(Block):
     def error(self, row: int, message: str) -> BayesdecError:
         return BayesdecError(f"row {self.lines[row]}: {message}", Location(self.table.name))
 
-    def _select(self, columns: Sequence[int]) -> list[pl.Series]:
-        rows = self.table.source.slice(self.start, self.height)
-        try:
-            frame = rows.select(pl.nth(sorted(set(columns)))).collect()
-        except (pl.exceptions.PolarsError, OSError) as error:
-            raise _damaged(self.table.name, error) from None
-        return [frame[self.table.columns[column]] for column in columns]
+    @abstractmethod
+    def select(self, columns: Sequence[int]) -> list[pl.Series]:
+        """Columns in their own types."""
 
     def text(self, columns: Sequence[int]) -> list[pl.Series]:
-        found = self._select(columns)
+        found = self.select(columns)
         for each in found:
             if each.dtype.is_nested() or each.dtype in (pl.Binary, pl.Duration, pl.Object):
                 raise self.table.error(f"column {each.name} holds {each.dtype}, not plain values")
         return [each.cast(pl.String) for each in found]
 
     def numbers(self, columns: Sequence[int]) -> Array:
-        found = self._select(columns)
+        found = self.select(columns)
         if all(each.dtype.is_numeric() for each in found):
             return np.array([each.cast(pl.Float64).to_numpy() for each in found])
         return super().numbers(columns)
 
     def frame(self) -> pl.DataFrame:
-        return pl.DataFrame(self._select(range(len(self.table.columns))))
+        return pl.DataFrame(self.select(range(len(self.table.columns))))
 
 
-def _damaged(name: str, error: Exception) -> BayesdecError:
-    reason = str(error).splitlines()[0]
-    return BayesdecError(f"cannot read this Parquet file: {reason}", Location(name))
+class FrameBlock(TypedBlock):
+    table: FrameTable
+
+    def select(self, columns: Sequence[int]) -> list[pl.Series]:
+        rows = self.table.source.slice(self.start, self.height)
+        frame = rows.select(pl.nth(sorted(set(columns)))).collect()
+        return [frame[self.table.columns[column]] for column in columns]

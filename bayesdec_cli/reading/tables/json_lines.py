@@ -13,8 +13,10 @@ import polars as pl
 from bayesdec_cli import limits
 from bayesdec_cli.errors import Location
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.reading.tables.base import Block, DataTable
+from bayesdec_cli.reading.encodings import require_utf8
+from bayesdec_cli.reading.tables.base import Block, DataTable, lines_of
 from bayesdec_cli.reading.tables.numerals import Numerals
+from bayesdec_cli.reading.tables.stream import ending_a_line
 
 _SAMPLE_ROWS = 1000
 _DECODER = json.JSONDecoder()
@@ -41,12 +43,13 @@ class JsonLinesTable(DataTable):
 
     def _read(self, chunks: Iterator[bytes]) -> Iterator["JsonLinesBlock"]:
         line, pending = 1, b""
-        for chunk in chain(chunks, [b"\n"]):
+        for chunk in ending_a_line(chunks):
             data = pending + chunk
             cut = data.rfind(b"\n") + 1
             data, pending = data[:cut], data[cut:]
             if data:
-                rows = pl.read_lines(data).to_series().str.strip_chars()
+                require_utf8(data, self.name, line)
+                rows = lines_of(data).str.strip_chars()
                 if (block := JsonLinesBlock(self, data, rows, line)).height:
                     yield block
                 line += len(rows)
@@ -66,6 +69,7 @@ class JsonLinesBlock(Block):
         self._rows = rows.filter(filled)
         self._lines = line + np.flatnonzero(filled.to_numpy())
         self.height = len(self.raw)
+        table.blanks.total += len(rows) - self.height
         self.faults = {}
         self._read: dict[str, pl.Series] = {}
 
@@ -102,11 +106,20 @@ class JsonLinesBlock(Block):
 
     def _decode(self, keys: list[str]) -> pl.DataFrame:
         if (frame := self._parse(keys, pl.String)) is not None:
-            return frame
+            if not self._has_respelt_numbers(keys):
+                return frame
+            if {*keys} <= {*self.table.columns} and (flat := self._flat()) is not None:
+                return flat.select(keys)
         # Row by row, to learn which are at fault, or to read what polars will not (NaN, say).
         found = self._fields()
         columns = {key: [row.get(key) for row in found] for key in keys}
         return pl.DataFrame(columns, schema=dict.fromkeys(keys, pl.String))
+
+    def _has_respelt_numbers(self, keys: list[str]) -> bool:
+        """polars gives 1.10 as 1.1. Only a short whole number is sure to come out as typed."""
+        typed = {json.dumps(key, ensure_ascii=escape) for key in keys for escape in (True, False)}
+        member = rf"(?i)({'|'.join(map(pl.escape_regex, typed))})\s*:\s*(-0|-?\d+[.e]|-?\d{{18}})"
+        return bool(self.raw.str.contains(member).any())
 
     def _fields(self) -> list[dict[str, str | None]]:
         rows = self.raw.to_list()

@@ -1,12 +1,12 @@
-"""Bytes in, as they arrive; UTF-8 out."""
+"""Bytes, as they arrive."""
 
-import codecs
 import os
 import select
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.reading.encodings import NAME_THE_ENCODING
 
 # A pipe that stays quiet for this long has said all that it has to say for now.
 _PAUSE_SECONDS = 0.005
@@ -33,23 +33,19 @@ def chunks_of(stream: BinaryIO, size: int) -> Iterator[bytes]:
         yield b"".join(parts)
 
 
-def utf8(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
-    """The same text in UTF-8. ASCII says nothing of the encoding, so it passes straight through."""
-    not_text = "this is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8"
-    decoder = None
+def without_nuls(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     for chunk in chunks:
-        if decoder is None and not chunk.isascii():
-            import chardet
+        if b"\0" in chunk:
+            message = f"this is not UTF-8 text; save it as CSV UTF-8, or {NAME_THE_ENCODING}"
+            raise BayesdecError(message, Location(name))
+        yield chunk
 
-            while not chunk[-1:].isascii() and (more := next(chunks, b"")):  # a character cut short
-                chunk += more
-            encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-            found = chardet.detect(chunk, include_encodings=encodings, max_bytes=len(chunk))
-            decoder = codecs.getincrementaldecoder(found["encoding"] or "utf-8")()
-        try:
-            text = decoder.decode(chunk).encode() if decoder else chunk
-        except UnicodeError:
-            raise BayesdecError(not_text, Location(name)) from None
-        if b"\0" in text:
-            raise BayesdecError(not_text, Location(name))
-        yield text
+
+def ending_a_line(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The same chunks, and a line ending if the last line has none."""
+    last = b"\n"
+    for chunk in chunks:
+        yield chunk
+        last = chunk[-1:] or last
+    if last != b"\n":
+        yield b"\n"

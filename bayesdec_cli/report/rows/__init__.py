@@ -3,10 +3,11 @@
 from typing import BinaryIO
 
 from bayesdec_cli.analysis.added import AddedColumns
+from bayesdec_cli.reading.encodings import require_utf8
 from bayesdec_cli.reading.tables import DataTable
 from bayesdec_cli.reading.tables.delimited import DelimitedTable
 from bayesdec_cli.reading.tables.json_lines import JsonLinesTable
-from bayesdec_cli.report.rows.converted import Converted, ToParquet
+from bayesdec_cli.report.rows.converted import Converted
 from bayesdec_cli.report.rows.passed import PassedDelimited, PassedJsonLines
 from bayesdec_cli.report.rows.writer import RowWriter
 
@@ -20,6 +21,10 @@ def writer_for(table: DataTable, form: str | None, added: AddedColumns, out: Bin
         return PassedDelimited(table, added, out)
     if isinstance(table, JsonLinesTable) and form in (None, "jsonl"):
         return PassedJsonLines(table, added, out)
+    if isinstance(table, DelimitedTable):
+        require_utf8(table.header, table.name, table.header_line or 1)
     if form in (None, "parquet"):
+        from bayesdec_cli.report.rows.parquet import ToParquet
+
         return ToParquet(table, added, out)
     return Converted(table, added, out, str(form))

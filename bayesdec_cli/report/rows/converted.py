@@ -1,23 +1,19 @@
 """Rows that change their format. Text stays text, so that 007 does not become 7."""
 
-import shutil
 from collections.abc import Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import polars as pl
 
 from bayesdec_cli.analysis.added import AddedColumns
 from bayesdec_cli.analysis.decisions import Decided
-from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.rows import Decisions
 from bayesdec_cli.reading.tables import DataTable
-from bayesdec_cli.report.rows.writer import RowWriter, quoted
+from bayesdec_cli.report.rows.writer import SLICE_ROWS, RowWriter, quoted
 from bayesdec_cli.report.text import spreadsheet_safe
 
 
-def _with_broken_rows(decided: Decided) -> Decisions:
+def with_broken_rows(decided: Decided) -> Decisions:
     """A row that has no cells to speak of keeps its text in its error."""
     block, decisions = decided.block, decided.decisions
     whole = {row: f"{fault}: {block.raw[row]}" for row, fault in block.faults.items()}
@@ -41,17 +37,18 @@ class Converted(RowWriter):
         if self.delimiter:
             own = pl.DataFrame(list(map(_flat, own)))
         spell = spreadsheet_safe if self.delimiter else str
-        return own.hstack(self.added.frame(_with_broken_rows(decided), spell))
+        return own.hstack(self.added.frame(with_broken_rows(decided), spell))
 
     def write(self, blocks: Iterable[Decided]) -> None:
         if delimiter := self.delimiter:
             names = [*self.table.columns, *map(spreadsheet_safe, self.added.names)]
-            self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n")
+            self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n".encode())
         for frame in self.frames(blocks):
             if delimiter:
-                frame.write_csv(self.out, include_header=False, separator=delimiter)
+                self.send_csv(frame, separator=delimiter)
             else:
-                frame.write_ndjson(self.out)
+                for rows in frame.iter_slices(SLICE_ROWS):
+                    self.send(rows.write_ndjson().encode())
 
 
 def _flat(column: pl.Series) -> pl.Series:
@@ -67,28 +64,3 @@ def _flat(column: pl.Series) -> pl.Series:
         .replace("null", None)
         .alias(column.name)
     )
-
-
-class ToParquet(RowWriter):
-    """A Parquet file ends with its index, so the blocks wait on disk until the last has come."""
-
-    def frame(self, decided: Decided) -> pl.DataFrame:
-        return decided.block.frame().hstack(self.added.frame(_with_broken_rows(decided)))
-
-    def write(self, blocks: Iterable[Decided]) -> None:
-        nothing = Decisions.none(len(self.added.problem.states))
-        with TemporaryDirectory() as folder:
-            parts, whole = [Path(folder, "header")], Path(folder, "whole")
-            try:
-                self.table.empty_frame().hstack(self.added.frame(nothing)).write_ipc(parts[0])
-                for frame in self.frames(blocks):
-                    parts.append(Path(folder, str(len(parts))))
-                    frame.write_ipc(parts[-1], compression="lz4")
-                pl.scan_ipc(parts, glob=False).sink_parquet(whole)
-            except pl.exceptions.PolarsError as error:
-                raise BayesdecError(
-                    f"cannot write Parquet by way of {Path(folder).parent}: {error}"
-                ) from None
-            with whole.open("rb") as stream:
-                shutil.copyfileobj(stream, self.out, 1 << 20)
-        self.out.flush()

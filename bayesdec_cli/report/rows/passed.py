@@ -1,28 +1,56 @@
 """Rows that keep their format. Their text passes through unparsed, so nothing in it changes."""
 
+import codecs
 import csv
 import json
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import filterfalse
 
 import polars as pl
 
 from bayesdec_cli.analysis.decisions import Decided
+from bayesdec_cli.reading.encodings import NOT_UTF8, UNREADABLE, require_utf8
 from bayesdec_cli.reading.tables.delimited import DelimitedBlock, DelimitedTable
 from bayesdec_cli.reading.tables.json_lines import JsonLinesBlock
 from bayesdec_cli.report.rows.writer import RowWriter, quoted
 from bayesdec_cli.report.text import spreadsheet_safe
 
+# Latin-1 has a character for every byte, so it carries any bytes through polars unchanged.
+_BYTES = "latin-1"
+
 
 class PassedDelimited(RowWriter):
+    """The added cells are written in the rows' own encoding."""
+
     table: DelimitedTable
 
     def _spell(self, text: str) -> str:
-        return quoted(spreadsheet_safe(text), self.table.delimiter)
+        text = quoted(spreadsheet_safe(text), self.table.delimiter)
+        return text.replace(UNREADABLE, "?").encode().decode(_BYTES)
+
+    @cached_property
+    def _unless_utf8(self) -> str | None:
+        """What to say of a row that is not UTF-8, if it would leave a file of two encodings."""
+        encoding = self.table.encoding
+        for name in filterfalse(str.isascii, [*self.added.names, *self.added.problem.actions]):
+            if not encoding.name:
+                return f"'{name}' cannot be added, since {NOT_UTF8}"
+            try:
+                name.encode(encoding.name)
+            except UnicodeError:
+                raise self.table.error(
+                    f"'{name}' cannot be written in {encoding.name}; rename it, or use "
+                    "--format jsonl"
+                ) from None
+        return None
 
     def frame(self, decided: Decided) -> pl.DataFrame:
         block = decided.block
         assert isinstance(block, DelimitedBlock)
-        rows = block.raw
+        if self._unless_utf8:
+            block.require_utf8(self._unless_utf8)
+        rows = block.rows_as(_BYTES)
         if ragged := sorted(block.faults):
             rows = rows.clone().scatter(
                 ragged, [self._squared(rows[row], block.widths[row]) for row in ragged]
@@ -44,15 +72,20 @@ class PassedDelimited(RowWriter):
         )
 
     def write(self, blocks: Iterable[Decided]) -> None:
-        table, comma = self.table, None
-        header = table.delimiter.join([table.header, *map(self._spell, self.added.names)])
-        self.send(f"{header}{table.line_ending}")
+        table, encoding, comma = self.table, self.table.encoding, None
+        if self._unless_utf8:
+            require_utf8(table.header, table.name, table.header_line or 1, self._unless_utf8)
+        self.send(encoding.mark)
+        if encoding.needs_recoding:
+            self.out = codecs.EncodedFile(self.out, "utf-8", encoding.name, "replace")
+        header = [table.header.decode(_BYTES), *map(self._spell, self.added.names)]
+        self.send(f"{table.delimiter.join(header)}{table.line_ending}".encode(_BYTES))
         for frame in self.frames(blocks):
             if comma is None:
                 comma = table.delimiter != "," and not table.numerals.plain
-            frame.write_csv(
-                self.out,
-                include_header=False,
+            self.send_csv(
+                frame,
+                _BYTES,
                 separator=table.delimiter,
                 line_terminator=table.line_ending,
                 quote_style="never",
@@ -85,4 +118,4 @@ class PassedJsonLines(RowWriter):
 
     def write(self, blocks: Iterable[Decided]) -> None:
         for frame in self.frames(blocks):
-            frame.write_csv(self.out, include_header=False, quote_style="never")
+            self.send_csv(frame, quote_style="never")

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -10,6 +10,8 @@ from bayesdec_cli.analysis.added import AddedColumns
 from bayesdec_cli.analysis.decisions import Decided
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.reading.tables import DataTable
+
+SLICE_ROWS = 1 << 15  # turned into text at a time, to keep the copies small
 
 
 class RowWriter(ABC):
@@ -41,9 +43,13 @@ class RowWriter(ABC):
                 yield frame.head(min(faults))
                 decided.require_no_faults()
 
-    def send(self, header: str) -> None:
-        # polars writes to the file beneath the buffer, so nothing may be left in it.
-        self.out.write(header.encode())
+    def send_csv(self, frame: pl.DataFrame, encoding: str = "utf-8", **options: Any) -> None:
+        for rows in frame.iter_slices(SLICE_ROWS):
+            self.send(rows.write_csv(include_header=False, **options).encode(encoding))
+
+    def send(self, data: bytes) -> None:
+        """At once, since the next row of a pipe may be long in coming."""
+        self.out.write(data)
         self.out.flush()
 
 
