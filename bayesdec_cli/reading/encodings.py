@@ -60,7 +60,8 @@ def check_encoding(name: str) -> str:
 
 def require_utf8(data: bytes, file: str, first_line: int, message: str = NOT_UTF8) -> None:
     try:
-        data.decode()
+        if not data.isascii():  # which is quicker to tell, and needs no copy
+            data.decode()
     except UnicodeDecodeError as error:
         line = first_line + data.count(b"\n", 0, error.start)
         raise BayesdecError(message, Location(file, line)) from None

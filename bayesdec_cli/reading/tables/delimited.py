@@ -206,7 +206,7 @@ class DelimitedBlock(Block):
         return frame
 
     @cached_property
-    def _is_utf8(self) -> bool:
+    def is_utf8(self) -> bool:
         with suppress(BayesdecError):
             self.require_utf8()
             return True
@@ -218,7 +218,7 @@ class DelimitedBlock(Block):
     def text(self, columns: Sequence[int]) -> list[pl.Series]:
         frame = self._parse(columns, pl.String)
         found = [frame[str(column)] for column in columns]
-        if not self._is_utf8:
+        if not self.is_utf8:
             for each in found:
                 rows = each.str.contains(UNREADABLE, literal=True).arg_true()
                 self.faults = dict.fromkeys(rows, NOT_UTF8) | self.faults
@@ -251,5 +251,5 @@ class DelimitedBlock(Block):
         if np.searchsorted(newlines, len(self._data)) > len(ends):
             quoted = np.setdiff1d(newlines, ends - 1, assume_unique=True)
         data = self._rows(quoted)
-        rows = lines_of(data if data.isascii() else data.decode(encoding, "replace").encode())
+        rows = lines_of(data if encoding == "utf-8" else data.decode(encoding).encode())
         return rows.str.replace_all(_STAND_IN, "\n", literal=True) if len(quoted) else rows

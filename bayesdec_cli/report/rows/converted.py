@@ -9,7 +9,7 @@ from bayesdec_cli.analysis.added import AddedColumns
 from bayesdec_cli.analysis.decisions import Decided
 from bayesdec_cli.model.rows import Decisions
 from bayesdec_cli.reading.tables import DataTable
-from bayesdec_cli.report.rows.writer import SLICE_ROWS, RowWriter, quoted
+from bayesdec_cli.report.rows.writer import RowWriter, quoted
 from bayesdec_cli.report.text import spreadsheet_safe
 
 
@@ -44,11 +44,11 @@ class Converted(RowWriter):
             names = [*self.table.columns, *map(spreadsheet_safe, self.added.names)]
             self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n".encode())
         for frame in self.frames(blocks):
-            if delimiter:
-                self.send_csv(frame, separator=delimiter)
-            else:
-                for rows in frame.iter_slices(SLICE_ROWS):
-                    self.send(rows.write_ndjson().encode())
+            with self.sending() as out:
+                if delimiter:
+                    frame.write_csv(out, include_header=False, separator=delimiter)
+                else:
+                    frame.write_ndjson(out)
 
 
 def _flat(column: pl.Series) -> pl.Series:

@@ -4,20 +4,24 @@ import codecs
 import csv
 import json
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 
 import polars as pl
 
 from bayesdec_cli.analysis.decisions import Decided
 from bayesdec_cli.reading.encodings import NOT_UTF8, UNREADABLE, require_utf8
+from bayesdec_cli.reading.tables import Block
 from bayesdec_cli.reading.tables.delimited import DelimitedBlock, DelimitedTable
 from bayesdec_cli.reading.tables.json_lines import JsonLinesBlock
 from bayesdec_cli.report.rows.writer import RowWriter, quoted
 from bayesdec_cli.report.text import spreadsheet_safe
 
-# Latin-1 has a character for every byte, so it carries any bytes through polars unchanged.
-_BYTES = "latin-1"
+
+def _carrier(block: Block) -> str:
+    """Latin-1 has a character for every byte, so it carries any bytes through polars unchanged."""
+    assert isinstance(block, DelimitedBlock)
+    return "utf-8" if block.is_utf8 else "latin-1"
 
 
 class PassedDelimited(RowWriter):
@@ -25,9 +29,9 @@ class PassedDelimited(RowWriter):
 
     table: DelimitedTable
 
-    def _spell(self, text: str) -> str:
+    def _spell(self, text: str, carrier: str = "utf-8") -> str:
         text = quoted(spreadsheet_safe(text), self.table.delimiter)
-        return text.replace(UNREADABLE, "?").encode().decode(_BYTES)
+        return text.replace(UNREADABLE, "?").encode().decode(carrier)
 
     @cached_property
     def _unless_utf8(self) -> str | None:
@@ -50,12 +54,14 @@ class PassedDelimited(RowWriter):
         assert isinstance(block, DelimitedBlock)
         if self._unless_utf8:
             block.require_utf8(self._unless_utf8)
-        rows = block.rows_as(_BYTES)
+        rows = block.rows_as(carrier := _carrier(block))
         if ragged := sorted(block.faults):
             rows = rows.clone().scatter(
                 ragged, [self._squared(rows[row], block.widths[row]) for row in ragged]
             )
-        added = self.added.frame(decided.decisions, self._spell, as_enum=True)
+        added = self.added.frame(
+            decided.decisions, partial(self._spell, carrier=carrier), as_enum=True
+        )
         return added.insert_column(0, rows.alias(""))
 
     def _squared(self, row: str, width: int) -> str:
@@ -78,19 +84,28 @@ class PassedDelimited(RowWriter):
         self.send(encoding.mark)
         if encoding.needs_recoding:
             self.out = codecs.EncodedFile(self.out, "utf-8", encoding.name, "replace")
-        header = [table.header.decode(_BYTES), *map(self._spell, self.added.names)]
-        self.send(f"{table.delimiter.join(header)}{table.line_ending}".encode(_BYTES))
-        for frame in self.frames(blocks):
+        added = table.delimiter.join(["", *map(self._spell, self.added.names)])
+        self.send(table.header + f"{added}{table.line_ending}".encode())
+        for decided in blocks:
             if comma is None:
                 comma = table.delimiter != "," and not table.numerals.plain
-            self.send_csv(
-                frame,
-                _BYTES,
-                separator=table.delimiter,
-                line_terminator=table.line_ending,
-                quote_style="never",
-                decimal_comma=comma,
-            )
+            for frame in self.frames([decided]):
+                self._send_rows(frame, _carrier(decided.block), decimal_comma=comma)
+
+    def _send_rows(self, frame: pl.DataFrame, carrier: str, *, decimal_comma: bool) -> None:
+        write = partial(
+            frame.write_csv,
+            include_header=False,
+            separator=self.table.delimiter,
+            line_terminator=self.table.line_ending,
+            quote_style="never",
+            decimal_comma=decimal_comma,
+        )
+        if carrier == "utf-8" and not self.table.encoding.needs_recoding:
+            with self.sending() as out:
+                write(out)
+        else:
+            self.send(str(write(None)).encode(carrier))
 
 
 class PassedJsonLines(RowWriter):
@@ -118,4 +133,5 @@ class PassedJsonLines(RowWriter):
 
     def write(self, blocks: Iterable[Decided]) -> None:
         for frame in self.frames(blocks):
-            self.send_csv(frame, quote_style="never")
+            with self.sending() as out:
+                frame.write_csv(out, include_header=False, quote_style="never")

@@ -1,8 +1,11 @@
 """What every writer of rows does."""
 
+import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from typing import BinaryIO
 
 import polars as pl
 
@@ -10,8 +13,6 @@ from bayesdec_cli.analysis.added import AddedColumns
 from bayesdec_cli.analysis.decisions import Decided
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.reading.tables import DataTable
-
-SLICE_ROWS = 1 << 15  # turned into text at a time, to keep the copies small
 
 
 class RowWriter(ABC):
@@ -43,12 +44,18 @@ class RowWriter(ABC):
                 yield frame.head(min(faults))
                 decided.require_no_faults()
 
-    def send_csv(self, frame: pl.DataFrame, encoding: str = "utf-8", **options: Any) -> None:
-        for rows in frame.iter_slices(SLICE_ROWS):
-            self.send(rows.write_csv(include_header=False, **options).encode(encoding))
+    @contextmanager
+    def sending(self) -> Iterator[BinaryIO]:
+        """The output, for polars, which gives the number of an error only in its text."""
+        try:
+            yield self.out
+        except OSError as error:
+            if number := re.search(r"\(os error (\d+)\)", str(error)):
+                raise OSError(int(number[1]), os.strerror(int(number[1]))) from None
+            raise
 
     def send(self, data: bytes) -> None:
-        """At once, since the next row of a pipe may be long in coming."""
+        # polars writes to the file beneath the buffer, so nothing may be left in it.
         self.out.write(data)
         self.out.flush()
 
