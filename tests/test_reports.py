@@ -79,3 +79,30 @@ def test_a_plot_file_ignores_a_notebooks_backend_and_a_users_settings(shell, mon
     done = shell.process("solve umbrella.yaml --plot-file p.svg")
     assert (done.returncode, done.stderr) == (0, "")
     assert ">The umbrella<" in (shell.folder / "p.svg").read_text()
+
+
+def test_of_many_actions_those_that_can_win_are_shown(shell):
+    shell.write("d.csv", "gain\n1\n2\n4\n")
+    utility = {f"poor{n}": -1 - n for n in range(12)} | {"old": 0, "new": "wtp * gain - 50"}
+    problem = json.dumps({"parameters": {"wtp": 10}, "draws": "d.csv", "utility": utility})
+    report = shell.out("sensitivity - --vary wtp=0:100 --plot", problem)
+    tables, _, curve = report.rpartition("The chance that each action is best")
+    assert "4 of the 14 actions are left out" in tables
+    assert "(7 of the 14 choices)" in tables
+    assert "EVPI" in tables
+    assert all(label in curve for label in ("old", "new", "any of the other 7"))
+
+
+DENSITIES = {f"s{n}": {"normal": {"mean": n, "sd": 1}} for n in range(12)}
+
+
+@pytest.mark.parametrize(
+    ("command", "problem", "words"),
+    [
+        ("solve", {"likelihood": DENSITIES, "loss": "L0"}, "10 of the 12 states"),
+        ("posterior", {"states": 2, "likelihood": [[0.05] * 2] * 20}, "16 of the 20 observations"),
+        ("sensitivity", {"states": 4, "loss": "zero-one"}, "15 of the 20 inputs"),
+    ],
+)
+def test_a_plot_says_what_is_left_out(shell, command, problem, words):
+    assert words in shell.out(f"{command} - --plot", json.dumps({"prior": "uniform"} | problem))

@@ -22,8 +22,9 @@ def decision(mapping, name, value):
 @pytest.mark.parametrize("make", [random_table_problem, random_plan_problem])
 def test_the_decision_changes_at_each_switch_and_nowhere_between(rng, make):
     problem = make(rng)
-    choices = [("prior.s1", (0, 1)), ("loss.a1.s2", (-40, 90))]
-    name, span = [*choices, ("tests.t0.cost", (0, 5))][rng.integers(2 + ("tests" in problem))]
+    cell = "tests.t0." * ("tests" in problem) + "likelihood.x1.s2"
+    choices = [("prior.s1", (0, 1)), ("loss.a1.s2", (-40, 90)), (cell, (0, 1))]
+    name, span = [*choices, ("tests.t0.cost", (0, 5))][rng.integers(3 + ("tests" in problem))]
     intervals = sweep(problem, name, span)["intervals"]
     for index, interval in enumerate(intervals):
         assert not index or interval["decision"] != intervals[index - 1]["decision"]
@@ -39,7 +40,7 @@ def test_the_nearest_switches_are_those_of_a_full_sweep(rng):
     ]
     assert changes == approx(sorted(changes))
     name, value, nearest = (found[0][key] for key in ("name", "value", "switches"))
-    switches = sweep(problem, name, None if "prior" in name else (-1e6, 1e6))["switches"]
+    switches = sweep(problem, name, (-1e6, 1e6) if "loss" in name else None)["switches"]
     assert min(abs(np.array(nearest) - value)) == approx(
         min(abs(np.array(switches) - value)), abs=1e-9
     )
@@ -146,3 +147,65 @@ def test_the_trials_of_a_likelihood_take_whole_values():
     problem = {"parameters": {"n": 1}, "prior": "uniform", "likelihood": likelihood, "loss": "L0"}
     curve = sweep(problem, "n", (1, 3))["curve"]
     assert [point["bayes_risk"] for point in curve] == approx([0.2, 0.2, 0.2**3 + 3 * 0.2**2 * 0.8])
+
+
+def test_the_accuracy_of_a_test_is_tried():
+    """After a positive result, a biopsy pays while 0.02 se (100 - 10) > 0.98 (1 - sp) 30."""
+    test = {"detects": "ill", "sensitivity": 0.9, "specificity": 0.95}
+    problem = {"prior": {"ill": 0.02, "well": 0.98}, "loss": [[10, 30], [100, 0]]}
+    expected = {"sensitivity": 0.98 * 0.05 * 30 / 1.8, "specificity": 1 - 1.8 * 0.9 / 29.4}
+    direct = nearest(problem | {"likelihood": test})
+    in_plan = nearest(problem | {"tests": {"scan": {"likelihood": test}}})
+    table = nearest(problem | {"likelihood": {"yes": [0.9, 0.05], "no": "rest"}})
+    for key, switch in expected.items():
+        assert direct[f"likelihood.{key}"] == approx([switch])
+        assert in_plan[f"tests.scan.likelihood.{key}"] == approx([switch])
+    assert table["likelihood.yes.ill"] == approx([expected["sensitivity"]])
+
+
+def test_priors_and_data_are_tried():
+    """The bet pays while (alpha + successes) / (alpha + beta + trials) is above 0.52."""
+    theta = {
+        "prior": {"beta": {"alpha": 2, "beta": 2}},
+        "data": {"binomial": {"successes": 7, "trials": 10}},
+    }
+    found = nearest({"unknowns": {"theta": theta}, "utility": {"bet": "theta", "pass": 0.52}})
+    assert found == {
+        "unknowns.theta.prior.beta.alpha": [],
+        "unknowns.theta.prior.beta.beta": approx([9 / 0.52 - 12]),
+        "unknowns.theta.data.binomial.successes": [6],
+        "unknowns.theta.data.binomial.trials": [14],
+        "utility.pass": approx([9 / 14]),
+    }
+
+
+def test_a_mean_of_zero_is_measured_against_its_sd():
+    """E[x^2] = mean^2 + sd^2, which passes 25 at a mean of 3 or an sd of 5."""
+    unknowns = {"x": {"prior": {"normal": {"mean": 0, "sd": 4}}}}
+    problem = bayesdec.load({"unknowns": unknowns, "loss": {"go": "x * x", "stay": 25}})
+    found = {each["name"]: each for each in bayesdec.sensitivity(problem).to_dict()["inputs"]}
+    assert found["unknowns.x.prior.normal.mean"]["switches"] == approx([-3, 3])
+    assert found["unknowns.x.prior.normal.mean"]["relative_change"] == approx(3 / 4)
+    assert found["unknowns.x.prior.normal.sd"]["switches"] == approx([5])
+
+
+def test_a_density_is_varied_too():
+    likelihood = {"u": {"uniform": {"from": 0, "to": 4}}, "v": {"uniform": {"from": 3, "to": 7}}}
+    problem = bayesdec.load({"prior": "uniform", "likelihood": likelihood, "loss": "zero-one"})
+    found = {each["name"]: each for each in bayesdec.sensitivity(problem).to_dict()["inputs"]}
+    # At its widest, u runs from 0 to 8, and half of it is taken for v.
+    assert found["likelihood.u.uniform.to"]["curve"][-1]["bayes_risk"] == approx(0.5 * 0.5)
+
+
+@pytest.mark.parametrize(
+    ("problem", "words"),
+    [
+        ("unknowns: {x: {prior: {poisson: {mean: 2}}}}\nloss: {a: 3 * x, b: 1}", "inside formulas"),
+        ("prior: uniform\nlikelihood: t.npy\nloss: zero-one", "likelihood come in bulk"),
+    ],
+)
+def test_what_is_not_tried_is_named(shell, problem, words):
+    np.save("t.npy", np.full((500, 2), 1 / 500))
+    done = shell.run("sensitivity -", problem)
+    assert done.exit_code == 0
+    assert words in done.stderr

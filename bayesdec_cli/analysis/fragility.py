@@ -8,12 +8,17 @@ import numpy as np
 
 from bayesdec_cli.analysis.switches import Stretch, stretches
 from bayesdec_cli.analysis.variation import Variation, decision_of
+from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.problem import Input
 from bayesdec_cli.progress import tracked
 from bayesdec_cli.solver.result import Json, Result, plain
 
 # How far a search goes, in multiples of the input's own size.
 _LINEAR_REACH, _SCANNED_REACH, _WHOLE_REACH = 1e9, 100, 2
+# The shares of that reach that are tried.
+_SCAN = np.union1d(np.linspace(0, 1, 21), np.geomspace(1e-4, 1, 60))
+_SKETCH = np.array([0, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
 
 
 class Margin(NamedTuple):
@@ -23,6 +28,8 @@ class Margin(NamedTuple):
     scale: float
     below: Stretch | None
     above: Stretch | None
+    whole: bool
+    tried: int | None  # about how many values each way, or None where no switch can be missed
 
     @property
     def switches(self) -> list[float]:
@@ -51,15 +58,28 @@ def margin_of(variation: Variation, decision: Any) -> Margin:
         and np.ptp(ends) < 1e-5 * variation.scale
     ):
         variation.at(value + variation.scale)  # It cannot move at all, and the error says why.
+    shares = _SKETCH if variation.is_sketched else _SCAN
     for end in ends:
-        shares = np.union1d(np.linspace(0, 1, 21), np.geomspace(1e-4, 1, 60))
         scan = np.append(value + (end - value) * shares[:-1], end)
         scan = np.array([*dict.fromkeys(scan.round())]) if variation.whole else scan
-        changed = (each for each in stretches(variation, scan) if each.decision != decision)
-        sides.append(next(changed, None) if end != value else None)
+        sides.append(_first_change(variation, scan, decision) if end != value else None)
     # A probability near 1 is as far from certain as its complement is from impossible.
     scale = (min(value, 1 - value) or 1) if variation.input.is_probability else variation.scale
-    return Margin(variation.input, scale, *sides)
+    tried = None if variation.input.linear else len(shares)
+    return Margin(variation.input, scale, sides[0], sides[1], variation.whole, tried)
+
+
+def _first_change(variation: Variation, scan: Array, decision: Any) -> Stretch | None:
+    try:
+        return next(
+            (each for each in stretches(variation, scan) if each.decision != decision), None
+        )
+    except BayesdecError as error:
+        if variation.input.linear:
+            raise
+        # The file may be valid there and still have no answer, as where a mean stops existing.
+        variation.problem.notes.append(f"a scan stopped early: {error.message}")
+        return None
 
 
 class Fragility(Result):

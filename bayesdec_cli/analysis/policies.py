@@ -25,7 +25,7 @@ def score_policies(problem: StatesProblem, policies: Sequence[str]) -> Risks:
         risk = risk_by_state(confusion, problem.loss, spend)
         bayes_risk = (problem.prior * risk).sum()
         magnitude = risk_by_state(confusion + optimum.confusion, abs(problem.loss), spend) / 2
-        regret = excess(bayes_risk, optimum.bayes_risk, problem.prior @ magnitude)
+        regret = excess(bayes_risk, optimum.bayes_risk, (problem.prior * magnitude).sum())
         return Score(name, bayes_risk, regret, risk, confusion, **extras)
 
     def scores(text: str) -> Iterator[Score]:

@@ -1,6 +1,6 @@
 """How the answer moves over a range of each input."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from bayesdec_cli import limits
 from bayesdec_cli.analysis.fragility import Fragility, margin_of
 from bayesdec_cli.analysis.switches import Stretch, stretches
 from bayesdec_cli.analysis.variation import Variation, decision_of
+from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.problem import Problem
+from bayesdec_cli.model.problem import Input, Problem
 from bayesdec_cli.model.quantities import NamedActions, QuantityProblem
 from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.progress import tracked
@@ -25,7 +26,9 @@ from bayesdec_cli.solver.states import StatesSolution
 Range = tuple[float, float] | None
 
 _CURVE_POINTS = 41
+_SKETCH_POINTS = 5
 _SCAN_POINTS = 201
+_NO_ROOM = 1e-4  # of an input's size
 _HEADLINES = (
     *("action", "next", "point", "estimates", "boundaries"),
     *("bayes_risk", "bayes_utility", "expected_loss", "expected_utility"),
@@ -60,70 +63,39 @@ class Profile(NamedTuple):
     def swing(self) -> float:
         return float(np.ptp([point.least for point in self.curve]))
 
+    def contenders(self, most: int) -> list[str]:
+        """The rivals that matter most, in the file's order.
+
+        Those that are ever the best come first, then those likeliest to be, then the nearest.
+        """
+        gaps: dict[str, list[float]] = {}
+        chance: dict[str, float] = {}
+        for point in self.curve:
+            least = min(point.rivals.values(), default=0)
+            for name, loss in point.rivals.items():
+                gaps.setdefault(name, []).append(loss - least)
+                best = point.fields.get("probability_best", {}).get(name, 0)
+                chance[name] = max(chance.get(name, 0), best)
+        ranked = sorted(
+            gaps, key=lambda name: (-gaps[name].count(0), -chance[name], min(gaps[name]))
+        )
+        return [name for name in gaps if name in ranked[:most]]
+
+    @property
+    def rivals(self) -> set[str]:
+        return {name for point in self.curve for name in point.rivals}
+
 
 class Sensitivity(Result):
     kind = "sensitivity"
 
-    def __init__(self, solution: Result, ranges: Mapping[str, Range]) -> None:
-        self.problem, self.solution = solution.problem, solution
+    def __init__(self, solution: Result, inputs: Sequence[Profile]) -> None:
+        self.problem, self.solution, self.inputs = solution.problem, solution, inputs
         self.least = _losses(solution)[0]
-        self.inputs = [self._profile(name, span) for name, span in ranges.items()]
 
     @property
     def ranked(self) -> list[Profile]:
-        return sorted(self.inputs, key=lambda profile: -profile.swing)
-
-    def _profile(self, name: str, span: Range) -> Profile:
-        variation = Variation(self.solution, self.problem.origin.input(self.problem, name))
-        low, high = span or self._usual_range(variation)
-        if not low < high:
-            raise self.problem.error(
-                f"{name} has no room to vary from {low:g} to {high:g}; give --vary "
-                f"{name}=LOW:HIGH, the lower first"
-            )
-        for end in (low, high):
-            variation.at(end)
-
-        def spaced(count: int) -> Array:
-            points = np.array([float(f"{x:.15g}") for x in np.linspace(low, high, count)[1:-1]])
-            return np.unique([low, *(points.round() if variation.whole else points), high])
-
-        intervals, resolution = list[Stretch](), None
-        if decision_of(self.solution) is not None:
-            intervals, resolution = _intervals(variation, spaced(_SCAN_POINTS))
-        values = np.union1d(
-            spaced(_CURVE_POINTS), [each.start for each in intervals[:_CURVE_POINTS]]
-        )
-        curve = [
-            _point(x, variation.solve(x)) for x in tracked(values.tolist(), "Varying", len(values))
-        ]
-        return Profile(
-            name,
-            variation.input.value,
-            variation.input.is_probability,
-            intervals,
-            resolution,
-            curve,
-        )
-
-    def _usual_range(self, variation: Variation) -> tuple[float, float]:
-        """A probability's whole range, or else from 0 to twice the value, and any near switch."""
-        value, scale = variation.input.value, variation.scale
-        low, high = (0.0, 1.0) if variation.input.is_probability else (value - scale, value + scale)
-        if (
-            not variation.input.is_probability
-            and (decision := decision_of(self.solution)) is not None
-        ):
-            for switch in margin_of(variation, decision).switches:
-                beyond = switch + (switch - value) / 2
-                low, high = min(low, beyond if switch < 0 or value < 0 else low), max(high, beyond)
-        # A limit that is only just valid, such as an sd of next to 0, makes a poor end.
-        ends = [(variation.limit(end), end) for end in (low, high)]
-        low, high = (
-            x if x == end or variation.whole or abs(x) > 1e-4 * scale else value / 10
-            for x, end in ends
-        )
-        return low, high
+        return sorted(self.inputs, key=lambda profile: -np.nan_to_num(profile.swing))
 
     def fields(self, brief: bool) -> Json:
         ranks = {profile.name: rank for rank, profile in enumerate(self.ranked, 1)}
@@ -132,6 +104,61 @@ class Sensitivity(Result):
                 _entry(profile, brief) | {"rank": ranks[profile.name]} for profile in self.inputs
             ]
         }
+
+
+def _profile(variation: Variation, span: Range, points: int = _CURVE_POINTS) -> Profile:
+    name, value = variation.input.name, variation.input.value
+    low, high = span or _usual_range(variation)
+    if not high - low > (0 if span else _NO_ROOM * variation.scale):
+        advice = f"; give --vary {name}=LOW:HIGH, the lower first"
+        reason = f"from {low:g} to {high:g}{advice}" if span else "alone; make it a parameter"
+        raise variation.problem.error(f"{name} has no room to vary {reason}")
+    for end in (low, high):
+        variation.at(end)
+
+    def spaced(count: int) -> Array:
+        inner = np.array([float(f"{x:.15g}") for x in np.linspace(low, high, count)[1:-1]])
+        return np.unique([low, *(inner.round() if variation.whole else inner), high])
+
+    intervals, resolution = list[Stretch](), None
+    if decision_of(variation.solution) is not None:
+        intervals, resolution = _intervals(variation, spaced(_SCAN_POINTS))
+    values = np.union1d(spaced(points), [each.start for each in intervals[:_CURVE_POINTS]])
+    # The ends go first, while their solutions are still at hand.
+    each = tracked(np.roll(values, 1).tolist(), f"Varying {name}", len(values))
+    curve = sorted((_point(x, variation.solve(x)) for x in each), key=lambda point: point.value)
+    return Profile(name, value, variation.input.is_probability, intervals, resolution, curve)
+
+
+def _usual_range(variation: Variation) -> tuple[float, float]:
+    """A probability's whole range, or else from 0 to twice the value, and any near switch."""
+    value, scale = variation.input.value, variation.scale
+    low, high = (0.0, 1.0) if variation.input.is_probability else (value - scale, value + scale)
+    decision = decision_of(variation.solution)
+    if decision is not None and not variation.input.is_probability:
+        for switch in margin_of(variation, decision).switches:
+            beyond = switch + (switch - value) / 2
+            low, high = min(low, beyond if switch < 0 or value < 0 else low), max(high, beyond)
+
+    def reachable(end: float) -> float:
+        limit = variation.limit(end)
+        # A limit that is only just valid, such as an sd of next to 0, makes a poor end.
+        is_poor = limit != end and not variation.whole and abs(limit) <= _NO_ROOM * scale
+        return variation.limit(value / 10 if is_poor else limit, solved=True)
+
+    return reachable(low), reachable(high)
+
+
+def _profiles(solution: Result, inputs: Sequence[Input]) -> Iterator[Profile]:
+    """Over their usual ranges. One that cannot move alone, such as a covariance, is noted."""
+    for varied in inputs:
+        variation = Variation(solution, varied)
+        try:
+            yield _profile(
+                variation, None, _SKETCH_POINTS if variation.is_sketched else _CURVE_POINTS
+            )
+        except BayesdecError as error:
+            solution.problem.notes.append(f"not tried: {error.message}")
 
 
 def _intervals(variation: Variation, scan: Array) -> tuple[list[Stretch], float | None]:
@@ -161,14 +188,14 @@ def analyse(problem: Problem, ranges: Mapping[str, Range]) -> Sensitivity | Frag
         raise problem.error("sensitivity works in floats; load the problem without exact")
     solution = solve_problem(problem)
     if ranges:
-        return Sensitivity(solution, ranges)
-    if not (inputs := problem.origin.inputs(problem)):
-        raise problem.error(
-            "this problem has no parameters; name a number in it, with --vary PATH=LOW:HIGH"
-        )
-    if decision_of(solution) is None:
-        return Sensitivity(solution, dict.fromkeys(each.name for each in inputs))
-    return Fragility(solution, inputs)
+        asked = ((problem.origin.input(problem, name), span) for name, span in ranges.items())
+        return Sensitivity(solution, [_profile(Variation(solution, x), span) for x, span in asked])
+    inputs = problem.origin.inputs(problem)
+    if inputs and decision_of(solution) is not None:
+        return Fragility(solution, inputs)
+    if profiles := list(_profiles(solution, inputs)):
+        return Sensitivity(solution, profiles)
+    raise problem.error("this problem has no number to vary; name some under 'parameters'")
 
 
 def _losses(solution: Result) -> tuple[float, dict[str, float]]:

@@ -1,6 +1,7 @@
 """The values of an input at which the decision changes."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -69,6 +70,10 @@ def _changes(variation: Variation, scan: list[float], decision: Any) -> Iterator
         while pending:
             right, after = pending[-1]
             finest = 1 if variation.whole else _NOISE * max(abs(left), variation.scale / 100)
+            if after != decision and (switch := _crossing(variation, left, right)) is not None:
+                yield switch, after
+                left, decision = pending.pop()
+                continue
             if after != decision and abs(right - left) > finest:
                 middle = (left + right) // 2 if variation.whole else left / 2 + right / 2
                 pending.append((middle, variation.decision(middle)))
@@ -76,6 +81,27 @@ def _changes(variation: Variation, scan: list[float], decision: Any) -> Iterator
             if after != decision:
                 yield max(left, right) if variation.whole else float(f"{left:.12g}"), after
             left, decision = pending.pop()
+
+
+def _crossing(variation: Variation, left: float, right: float) -> float | None:
+    """Where the best action at `left` gives way to that at `right`, if no third comes between.
+
+    Brent's method needs a fifth of the solves that bisection does, which counts where each is slow.
+    """
+    if not variation.is_slow or variation.whole:
+        return None
+    from scipy.optimize import brentq
+
+    losses = cache(lambda x: _lines(variation.solve(x))[0])
+    before, after = losses(left).argmin(), losses(right).argmin()
+
+    def lead(x: float) -> float:
+        return float(losses(x)[after] - losses(x)[before])
+
+    if not lead(left) > 0 > lead(right):
+        return None
+    switch = float(brentq(lead, left, right, xtol=_SLIVER * variation.scale, disp=False))
+    return float(f"{switch:.12g}") if losses(switch).argmin() in (before, after) else None
 
 
 def _lines(solution: Result) -> Array:

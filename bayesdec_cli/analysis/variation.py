@@ -1,13 +1,16 @@
 """A problem as a function of one of its numbers."""
 
 import math
-from functools import cached_property
+import re
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.problem import Input, Problem
+from bayesdec_cli.model.quantities import NamedActions, QuantityProblem
 from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.solver.actions import ActionsSolution
 from bayesdec_cli.solver.dispatch import solve_problem
@@ -15,6 +18,14 @@ from bayesdec_cli.solver.plan import PlanSolution
 from bayesdec_cli.solver.result import Result
 from bayesdec_cli.solver.states import StatesSolution
 from bayesdec_cli.solver.table import TableSolution
+from bayesdec_cli.solver.updating import posterior_of
+from bayesdec_cli.solver.verdict import Verdict, best_actions
+
+_REMEMBERED = 3
+_LIMIT_PRECISION = 1e-7  # relative, of where a problem becomes invalid
+_MOST_HALVINGS = 70
+# The keys that give a distribution its width, each with the power that makes it a length.
+_WIDTHS = {"sd": 1, "variance": 0.5, "scale": 1, "sdlog": 1, "to": 1, "from": 1}
 
 
 def decision_of(solution: Result) -> Any:
@@ -31,17 +42,19 @@ def decision_of(solution: Result) -> Any:
 class Variation:
     def __init__(self, solution: Result, varied: Input) -> None:
         self.solution, self.problem, self.input = solution, solution.problem, varied
-        self._latest: tuple[float, Problem] = varied.value, self.problem
+        # The ends of a range are visited several times over.
+        self.at = lru_cache(_REMEMBERED)(self._bind)
+        self.solve = lru_cache(_REMEMBERED)(self._solve)
 
-    def at(self, value: float) -> Problem:
-        if value != self._latest[0]:
-            try:
-                self._latest = value, self.problem.origin.vary(self.input.name, value)
-            except BayesdecError as error:
-                raise self._invalid(value, error) from None
-        return self._latest[1]
+    def _bind(self, value: float) -> Problem:
+        if value == self.input.value:
+            return self.problem
+        try:
+            return self.problem.origin.vary(self.input.name, value)
+        except BayesdecError as error:
+            raise self._invalid(value, error) from None
 
-    def solve(self, value: float) -> Result:
+    def _solve(self, value: float) -> Result:
         if value == self.input.value:
             return self.solution
         problem = self.at(value)
@@ -59,25 +72,51 @@ class Variation:
         )
 
     def decision(self, value: float) -> Any:
+        if value != self.input.value and (verdict := _verdict_at_means(self.at(value))):
+            return verdict.action
         return decision_of(self.solve(value))
 
-    def is_valid(self, value: float) -> bool:
+    def is_valid(self, value: float, *, solved: bool = False) -> bool:
+        """Some faults, such as a budget that allows nothing, show only once it is `solved`."""
         try:
-            # Some faults of a search, such as a budget that allows nothing, show only in solving.
-            (self.solve if self.problem.kind == "search" else self.at)(value)
+            (self.solve if solved else self.at)(value)
         except BayesdecError:
             return False
         return True
 
     @cached_property
+    def is_slow(self) -> bool:
+        """Whether each value tried takes a simulation, or a whole map."""
+        if isinstance(self.problem, QuantityProblem):
+            simulated = isinstance(self.solution, ActionsSolution) and not self.problem.draws
+            return simulated and _verdict_at_means(self.problem) is None
+        return self.problem.kind == "search" or bool(getattr(self.solution, "standard_error", 0))
+
+    @property
+    def is_sketched(self) -> bool:
+        """Whether few values are tried unless --vary asks: a slow problem has many such inputs."""
+        return self.is_slow and self.input.name not in self.problem.parameters.values
+
+    @cached_property
     def scale(self) -> float:
-        """What counts as a large change: the value itself or, for a 0, the spread of the losses."""
+        """What counts as a large change: the value itself or, for a 0, the spread of its like."""
         if self.input.value or self.input.is_probability:
             return abs(self.input.value) or 1.0
+        if not self.input.linear and self.input.name not in self.problem.parameters.values:
+            return self._width()
         if isinstance(self.solution, ActionsSolution):
             return float(np.ptp(self.solution.verdict.expected_loss)) or 1.0
         if isinstance(self.problem, StatesProblem):
             return float(np.ptp(self.problem.loss)) or 1.0
+        return 1.0
+
+    def _width(self) -> float:
+        """Of the distribution or the range that the input gives a place to, or else 1."""
+        holder = re.sub(r"\.(mean|meanlog|from|to)(\.\d+)?$", "", self.input.name)
+        for key, power in _WIDTHS.items():
+            with suppress(BayesdecError):
+                if width := self.problem.origin.input(self.problem, f"{holder}.{key}").value:
+                    return float(abs(width) ** power)
         return 1.0
 
     @cached_property
@@ -88,21 +127,38 @@ class Variation:
             return False
         return not any(self.is_valid(value + step) for step in (-0.001, 0.001))
 
-    def limit(self, towards: float) -> float:
+    def limit(self, towards: float, *, solved: bool = False) -> float:
         """As far as the input can go that way while the problem stays valid."""
+        is_valid = partial(self.is_valid, solved=solved)
         good, bad = self.input.value, min(max(towards, self.input.low), self.input.high)
         bad = float(round(bad)) if self.whole else bad
-        if self.is_valid(bad):
+        if is_valid(bad):
             return bad
-        for _ in range(70):
-            middle = float(math.floor((good + bad) / 2)) if self.whole else (good + bad) / 2
-            if abs(good - bad) <= max(self.whole, 1e-7 * max(self.scale, abs(good))):
+        # Often it is only the end itself that is invalid, as with an sd of 0.
+        nearly = bad + math.copysign(_LIMIT_PRECISION * self.scale, good - bad)
+        if bad == 0 and not self.whole and is_valid(nearly):
+            return nearly
+        for _ in range(_MOST_HALVINGS):
+            if abs(good - bad) <= max(self.whole, _LIMIT_PRECISION * max(self.scale, abs(good))):
                 break
-            good, bad = (middle, bad) if self.is_valid(middle) else (good, middle)
+            middle = float(math.floor((good + bad) / 2)) if self.whole else good / 2 + bad / 2
+            good, bad = (middle, bad) if is_valid(middle) else (good, middle)
         # Sums of probabilities are allowed a little slack, which is not worth reporting.
         slack = 2e-6 * (1 if self.input.is_probability else self.scale)
         near = (round(good, digits) for digits in range(12))
-        return next(
-            (x for x in near if abs(x - good) < slack and self.is_valid(x)),
-            good,
-        )
+        return next((x for x in near if abs(x - good) < slack and is_valid(x)), good)
+
+
+def _verdict_at_means(problem: Problem) -> Verdict | None:
+    """If each formula is linear in each independent unknown, E[f(x)] = f(E[x]), with no sample."""
+    if not isinstance(problem, QuantityProblem) or not isinstance(problem.loss, NamedActions):
+        return None
+    actions, formulas, variables = problem.loss
+    for unknown in variables.values():
+        degrees = {name: 1 for name, each in variables.items() if each == unknown}
+        if problem.draws or any(formula.degree(degrees) > 1 for formula in formulas):
+            return None
+    means = {name: posterior_of(problem, unknown).mean for name, unknown in variables.items()}
+    values = np.array([each.array(problem.parameters.as_arrays() | means) for each in formulas])
+    losses = -values if problem.utility else values
+    return Verdict(actions, losses, best_actions(losses)) if np.isfinite(losses).all() else None

@@ -1,18 +1,23 @@
 """The numbers of a problem that can be varied, found by the names that `--set` takes."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.model.arrays import Number
+from bayesdec_cli.model.formula import Formula
 from bayesdec_cli.model.problem import Input, Problem
 from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.names import fold, suggestion
 from bayesdec_cli.reading.formulas import parse_formula
 from bayesdec_cli.reading.likelihoods import is_yes_or_no
-from bayesdec_cli.reading.nodes import Mapping, Node, Scalar
+from bayesdec_cli.reading.nodes import Mapping, Node, Scalar, Sequence
 from bayesdec_cli.reading.settings import step_into
-from bayesdec_cli.reading.state_table import StateTable
+from bayesdec_cli.reading.state_table import StateTable, is_rest
 
 if TYPE_CHECKING:
     from bayesdec_cli.reading.template import Binding
@@ -20,6 +25,18 @@ if TYPE_CHECKING:
 _DEFAULTS = {"cost": 0.0, "repeat": 1.0, "detection": 1.0, "step": 1.0}
 _PROBABILITIES = ("sensitivity", "specificity", "detection", "p")
 _NO_BEARING = ("name", "description", "unit", "policies")
+# These hold names, data, the points to choose among, or how to compute; `parameters` go by name.
+_NO_INPUTS = (
+    *(*_NO_BEARING, "parameters", "states", "actions", "observations", "rows"),
+    *("draws", "weights", "estimate", "map"),
+)
+_NO_INPUTS_WITHIN = ("name", "detects", "draws", "weights", "grid", "samples", "seed")
+_MOST_IN_BULK = 200  # numbers in a likelihood table or a list, each of which takes many solves
+
+_TOO_MANY = "without --vary, {} inputs would be tried"
+_IN_BULK = "the numbers of {} come in bulk, and are not tried one by one"
+_EDGES = "the edges of 'within' and of terrain are not tried; --vary takes one, with its range"
+_IN_FORMULAS = "numbers inside formulas are not tried; name them under 'parameters' to try them"
 
 
 def find_input(binding: "Binding", problem: Problem, name: str) -> Input:
@@ -53,39 +70,82 @@ def find_input(binding: "Binding", problem: Problem, name: str) -> Input:
 
 
 def list_inputs(binding: "Binding", problem: Problem) -> list[Input]:
-    tables = binding.scope.tables
+    """Every number that the answer depends on. The problem's notes own up to any that are not."""
     names = [
         name
         for name in problem.parameters.values
         if binding.sections_using(name).keys() - {"policies"}
     ]
-    key, loss = problem.loss_key, binding.root.get(problem.loss_key)
+    for key, node in binding.root.as_entries("a problem"):
+        section = fold(key.text)
+        if section not in _NO_INPUTS and (section != "terrain" or binding.root.get("budget")):
+            names += _paths(binding, problem, section, node)
     if isinstance(problem, StatesProblem):
-        what = "without --vary, {} inputs would be tried"
-        limits.refuse_above(
-            limits.INPUTS, problem.loss.size + len(problem.states), what, binding.locate(key)
-        )
-        names += [f"prior.{state}" for state in problem.states if len(problem.states) > 1]
-        cells = ((action, state) for action in problem.actions for state in problem.states)
-        names += [
-            ".".join((key, *(cell[::-1] if tables[key].transposed else cell))) for cell in cells
-        ]
-        names += [f"tests.{test.name}.cost" for test in problem.tests]
-    elif isinstance(loss, Mapping):
-        names += [
-            f"{key}.{action.text}"
-            for action, cell in loss.entries
-            if _number(binding, cell) is not None
-        ]
+        names += [f"tests.{test.name}.cost" for test in problem.tests]  # also where it is left at 0
+    names = list(dict.fromkeys(names))
+    limits.refuse_above(limits.INPUTS, len(names), _TOO_MANY, binding.locate(problem.loss_key))
     return [find_input(binding, problem, name) for name in names]
 
 
-def _number(binding: "Binding", node: Node) -> float | None:
-    values = binding.scope.parameters.values
+def _paths(binding: "Binding", problem: Problem, path: str, node: Node) -> Iterator[str]:
+    """The path of each number at or under a node."""
+    table = binding.scope.tables.get(path)
+    if table and not is_yes_or_no(node):
+        yield from _cell_paths(problem, path, table)
+    elif isinstance(node, Scalar):
+        formula = _formula(node)
+        if path.endswith((".values", ".covariance")) and _number(binding, node) is None:
+            problem.notes.append(_IN_BULK.format(path))
+        elif formula and not formula.names:
+            yield path
+        elif formula and path.startswith(f"{problem.loss_key}."):
+            if _number(binding, node) is not None:
+                yield path
+            elif any(isinstance(step, Number) for step in formula.steps):
+                problem.notes.append(_IN_FORMULAS)
+    elif isinstance(node, Mapping):
+        are_names = path in ("loss", "utility", "tests", "unknowns", "likelihood") and not table
+        for key, child in node.entries:
+            name = key.text if are_names else fold(key.text)
+            if not are_names and name in ("x", "y"):
+                problem.notes.append(_EDGES)
+            elif are_names or name not in _NO_INPUTS_WITHIN:
+                yield from _paths(binding, problem, f"{path}.{name}", child)
+    elif isinstance(node, Sequence) and len(node.items) <= _MOST_IN_BULK:
+        for index, item in enumerate(node.items):
+            label = item.get("name")
+            name = label.text if isinstance(label, Scalar) else str(index)
+            found = step_into(node, name)
+            yield from _paths(
+                binding, problem, f"{path}.{name if found and found[0] == index else index}", item
+            )
+    else:
+        problem.notes.append(_IN_BULK.format(path))
+
+
+def _cell_paths(problem: Problem, path: str, table: StateTable) -> Iterator[str]:
+    size, is_likelihood = table.values.size, path.endswith("likelihood")
+    if is_likelihood and size > _MOST_IN_BULK:
+        problem.notes.append(_IN_BULK.format(path))
+        return
+    limits.refuse_above(limits.INPUTS, size, _TOO_MANY, table.node.location)
+    if table.probabilities and len(table.rows) == 1:  # A certainty has nowhere to go.
+        return
+    for row, column in np.ndindex(table.values.shape):
+        if not (is_likelihood and is_rest(table.cell(row, column))):
+            cell = table.rows[row], table.columns[column]
+            yield ".".join(filter(None, (path, *(cell[::-1] if table.transposed else cell))))
+
+
+def _formula(node: Node) -> Formula | None:
     try:
-        formula = parse_formula(node.text) if isinstance(node, Scalar) else None
+        return parse_formula(node.text) if isinstance(node, Scalar) else None
     except BayesdecError:
         return None
+
+
+def _number(binding: "Binding", node: Node) -> float | None:
+    values, formula = binding.scope.parameters.values, _formula(node)
     return float(formula.value(values)) if formula and values.keys() >= {*formula.names} else None
 
 

@@ -70,6 +70,8 @@ def dominators(risks: Array, magnitude: Array | None = None) -> list[int]:
 
     `magnitude` is the size of the terms that were summed, where they may have cancelled.
     """
+    least: Array
+    most: Array
     if is_exact(risks):  # Only the order matters, and ranks compare far faster than fractions.
         ranks = [np.unique(column, return_inverse=True)[1] for column in risks.T]
         least = most = np.column_stack(ranks)

@@ -13,6 +13,7 @@ from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Chart, Curve, Mark, Panel, Style
 from bayesdec_cli.report.numbers import distinct, position
 from bayesdec_cli.report.plots.lines import abscissas, bulk
+from bayesdec_cli.report.plots.titles import some
 from bayesdec_cli.report.views.summaries import spread
 from bayesdec_cli.solver.actions import ActionsSolution
 from bayesdec_cli.solver.estimates import Estimates
@@ -20,6 +21,7 @@ from bayesdec_cli.solver.summaries import Summaries
 
 _MOST_PANELS = 4
 _MOST_ACTIONS = 8
+_MOST_MEANS = 4
 _MOST_DRAWS = 200_000
 
 
@@ -99,7 +101,7 @@ def _histogram(label: str, points: Points, low: float, high: float) -> Curve:
 def _losses(solution: ActionsSolution) -> Chart:
     """As cumulative curves, since an action whose loss is certain has no density."""
     actions, expected, _ = solution.verdict
-    columns, weights = solution.sample
+    columns, weights = solution.sample.columns, solution.sample.weights
     rows = slice(None, None, 1 + solution.sample.size // _MOST_DRAWS)
     size = len(range(solution.sample.size)[rows])
     losses = solution.signed(solution.losses({name: x[rows] for name, x in columns.items()}, size))
@@ -113,12 +115,13 @@ def _losses(solution: ActionsSolution) -> Chart:
         )
         for a in shown
     ]
-    means = solution.signed(expected[shown])
+    marked = phrases.leading(expected, _MOST_MEANS)
+    means = solution.signed(expected[marked])
     marks = [
         Mark(f"mean of {actions[a]} {text}", mean)
-        for a, mean, text in zip(shown, means, distinct(means), strict=True)
+        for a, mean, text in zip(marked, means, distinct(means), strict=True)
     ]
     key = solution.problem.loss_key
-    return Chart(
-        f"The {key} of each action", key, "chance of this or less", curves, marks=marks[:4]
-    )
+    title = f"The {key} of {some(shown, len(actions), 'action')}"
+    title += f", with the means of the best {len(marked)}" * (len(marked) < len(actions))
+    return Chart(title, key, "chance of this or less", curves, marks=marks)

@@ -14,12 +14,14 @@ from bayesdec_cli.names import counted
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Band, Chart, Curve, Map, Mark, Outline, Panel
 from bayesdec_cli.report.plots.lines import abscissas, bulk
+from bayesdec_cli.report.plots.titles import if_some
 from bayesdec_cli.report.views.regions import end_labels
 from bayesdec_cli.solver.bayes import posterior_from_logs
 from bayesdec_cli.solver.regions import RegionSolution
 from bayesdec_cli.solver.verdict import first_of, weigh
 
 _MOST_STATES = 10
+_MOST_SEEN = 5
 
 
 def region_panels(
@@ -55,14 +57,16 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
     ]
     marks = [Mark(labels[each], each) for each in solution.boundaries if each in near]
     beyond = len(solution.boundaries) - len(marks)
-    marks += [Mark(f"seen {each:g}", each) for each in seen[:5]]
+    marks += [Mark(f"seen {each:g}", each) for each in seen[:_MOST_SEEN]]
 
     def curves(heights: Array) -> list[Curve]:
         return [
             Curve(problem.states[s], x, heights[:, s], "points" if half else "line") for s in states
         ]
 
-    title = "Prior × likelihood, and the best action"
+    which = if_some(states, len(problem.states), "state")
+    title = f"Prior × likelihood{which}, and the best action"
+    title += if_some(seen[:_MOST_SEEN], len(seen), "seen value")
     title += f" ({counted(beyond, 'more cut')} further out)" if beyond else ""
     weighted = densities.density(x[:, None]) * problem.prior
     yield Chart(title, "observation x", "p(state) p(x | state)", curves(weighted), bands, marks)
@@ -70,7 +74,7 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
         problem.prior, densities.log_likelihood(x[:, None], problem.prior > 0)
     )
     posterior[~posterior.any(axis=1)] = np.nan
-    yield Chart("Posterior", "observation x", "p(state | x)", curves(posterior), bands)
+    yield Chart(f"Posterior{which}", "observation x", "p(state | x)", curves(posterior), bands)
 
 
 def _plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
@@ -86,10 +90,11 @@ def _plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
     logs = gaussians.log_density(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
     choice = first_of(weigh(posterior_from_logs(problem.prior, logs), problem.loss)[1])
     states = phrases.leading(-problem.prior, _MOST_STATES)
+    chosen, regions = np.unique(choice, return_inverse=True)
     return Map(
-        "The best action at each point",
-        *(x, y, choice.reshape(len(y), len(x))),
-        categories=[f"choose {action}" for action in problem.actions],
+        "The best action at each point" + if_some(states, len(problem.states), "state"),
+        *(x, y, regions.reshape(len(y), len(x))),
+        categories=[f"choose {problem.actions[action]}" for action in chosen],
         contours=[(problem.states[s], np.exp(logs[:, s]).reshape(len(y), len(x))) for s in states],
         outlines=[Outline("seen", (point[0], point[1])) for point in seen],
         axes=("x1", "x2"),

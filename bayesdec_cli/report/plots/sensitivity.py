@@ -1,18 +1,22 @@
 """The expected loss along an input, acceptability curves, and tornadoes."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from bayesdec_cli.analysis.fragility import Fragility
+from bayesdec_cli.analysis.fragility import Fragility, Margin
 from bayesdec_cli.analysis.sensitivity import Profile, Sensitivity
+from bayesdec_cli.analysis.switches import Stretch
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Band, Chart, Curve, Mark, Panel, Swing, Tornado
-from bayesdec_cli.report.views.sensitivity import flattened, labels, words
+from bayesdec_cli.report.plots.titles import if_some, some
+from bayesdec_cli.report.views.sensitivity import labels, words
 
 _MOST_BARS = 15
 _MOST_LINES = 7
+_MOST_INPUTS = 2
 
 
 def panels(result: Sensitivity | Fragility) -> Iterator[Panel]:
@@ -20,92 +24,100 @@ def panels(result: Sensitivity | Fragility) -> Iterator[Panel]:
         yield _margins(result)
         return
     ranked = result.ranked
-    if len(ranked) > 1 and np.isfinite(result.least):
-        losses = [result.signed(np.array([p.least for p in s.curve])) for s in ranked[:_MOST_BARS]]
-        swings = [
-            Swing(s.name, each.min(), each.max()) for s, each in zip(ranked, losses, strict=False)
-        ]
-        yield Tornado(
-            "How far each input moves the answer",
-            phrases.axis(result),
-            result.signed(result.least),
-            swings,
-        )
-    for profile in ranked[:2]:
-        yield from list(_charts(result, profile))[: 1 if len(ranked) > 1 else None]
+    if len(ranked) == 1:
+        yield from _charts(result, ranked[0])
+        return
+    if np.isfinite(result.least):
+        yield _swings(result)
+    shown = ranked[:_MOST_INPUTS]
+    for profile in shown:
+        for chart in islice(_charts(result, profile), 1):
+            which = if_some(shown, len(ranked), "input")
+            yield chart._replace(title=f"{chart.title}, along {profile.name}{which}")
+
+
+def _swings(result: Sensitivity) -> Tornado:
+    swings = []
+    for profile in result.ranked[:_MOST_BARS]:
+        losses = result.signed(np.array([point.least for point in profile.curve]))
+        swings.append(Swing(profile.name, losses.min(), losses.max()))
+    title = f"How far {some(swings, len(result.inputs), 'input')} can move the answer"
+    return Tornado(title, phrases.axis(result), result.signed(result.least), swings)
 
 
 def _margins(result: Fragility) -> Tornado:
-    def change(side: Any, value: float, scale: float, limit: float) -> float:
-        return float(np.clip(100 * ((side.start if side else limit) - value) / scale, -100, 100))
+    def change(margin: Margin, side: Stretch | None, limit: float) -> float:
+        reach = (side.start if side else limit) - margin.input.value
+        return float(np.clip(100 * reach / margin.scale, -100, 100))
 
     swings = [
-        Swing(
-            varied.name,
-            change(below, varied.value, scale, varied.low),
-            change(above, varied.value, scale, varied.high),
-        )
-        for varied, scale, below, above in result.inputs[:_MOST_BARS]
+        Swing(m.input.name, change(m, m.below, m.input.low), change(m, m.above, m.input.high))
+        for m in result.inputs[:_MOST_BARS]
     ]
-    return Tornado(
-        "The changes that leave the decision as it is",
-        "change in the input (%, up to 100)",
-        0,
-        swings,
-    )
+    which = if_some(swings, len(result.inputs), "input")
+    title = f"The changes that leave the decision as it is{which}"
+    return Tornado(title, "change in the input (%, up to 100)", 0, swings)
 
 
 def _charts(result: Sensitivity, profile: Profile) -> Iterator[Chart]:
-    x = np.array([point.value for point in profile.curve])
-    flat = [flattened(point.fields) for point in profile.curve]
-    few = len(profile.intervals) <= _MOST_LINES
-    bands = [Band(words(result, d), a, b) for a, b, d in profile.intervals if few]
-    marks = [
-        Mark(*pair)
-        for pair in zip(labels(profile, profile.switches), profile.switches, strict=True)
-        if few
-    ]
-
-    def curve(label: str, values: Any) -> Curve:
-        return Curve(label, x, np.array(values, dtype=float))
-
-    def curves(prefix: str, suffix: str = "") -> list[Curve]:
-        keys = [key for key in flat[0] if key.startswith(prefix) and key.endswith(suffix)]
-        return [
-            curve(k.removeprefix(prefix).removesuffix(suffix), [row[k] for row in flat])
-            for k in keys[:_MOST_LINES]
-        ]
-
+    fields = [point.fields for point in profile.curve]
     if np.isfinite(result.least):
-        names = list(dict.fromkeys(name for point in profile.curve for name in point.rivals))[
-            :_MOST_LINES
-        ]
-        least = np.array([point.least for point in profile.curve])
-        rivals = np.array(
-            [[p.rivals.get(name) for p in profile.curve] for name in names], dtype=float
-        )
-        # A rival is followed only while it is near enough to leave the crossings visible.
-        shown = np.where(rivals <= least.max() + (np.ptp(least) or np.inf), rivals, np.nan)
-        lines = [
-            curve(name, result.signed(row))
-            for name, row in zip(names, shown, strict=True)
-            if np.isfinite(row).any()
-        ]
-        if not lines or "evsi" in flat[0]:
-            lines.append(curve("optimal", result.signed(least)))
-        yield Chart(
-            phrases.sentence(phrases.expected(result)),
-            profile.name,
-            phrases.axis(result),
-            lines,
-            bands,
-            marks,
-        )
-    if chances := curves("probability_best."):
-        yield Chart(
-            "The chance that each action is best", profile.name, "probability", chances, marks=marks
-        )
-        evpi = curve("EVPI", [row["evpi"] for row in flat])
-        yield Chart("The value of perfect information", profile.name, "EVPI", [evpi], marks=marks)
-    if places := curves("estimates.", ".estimate") or curves("point."):
-        yield Chart("The answer", profile.name, "estimate or point", places)
+        yield _losses(result, profile)
+    if "probability_best" in fields[0]:
+        yield _acceptability(profile)
+        evpi = _curve(profile, "EVPI", [each["evpi"] for each in fields])
+        title = "The value of perfect information"
+        yield Chart(title, profile.name, "EVPI", [evpi], marks=_switches(profile))
+    places = [
+        each.get("point") or {name: x["estimate"] for name, x in each.get("estimates", {}).items()}
+        for each in fields
+    ]
+    if names := list(places[0])[:_MOST_LINES]:
+        curves = [_curve(profile, name, [each[name] for each in places]) for name in names]
+        title = "The answer" + if_some(names, len(places[0]), "estimate")
+        yield Chart(title, profile.name, "estimate or point", curves)
+
+
+def _curve(profile: Profile, label: str, values: Any) -> Curve:
+    x = np.array([point.value for point in profile.curve])
+    return Curve(label, x, np.array(values, dtype=float))
+
+
+def _switches(profile: Profile) -> list[Mark]:
+    """None, where there are too many to read."""
+    pairs = zip(labels(profile, profile.switches), profile.switches, strict=True)
+    return [Mark(*pair) for pair in pairs] if len(profile.intervals) <= _MOST_LINES else []
+
+
+def _losses(result: Sensitivity, profile: Profile) -> Chart:
+    least = np.array([point.least for point in profile.curve])
+    # A rival is followed only while it is near enough to leave the crossings visible.
+    ceiling = least.max() + (np.ptp(least) or np.inf)
+    lines = []
+    for name in profile.contenders(_MOST_LINES):
+        losses = np.array([point.rivals.get(name) for point in profile.curve], dtype=float)
+        if (near := losses <= ceiling).any():
+            lines.append(_curve(profile, name, result.signed(np.where(near, losses, np.nan))))
+    title = phrases.sentence(phrases.expected(result))
+    title += if_some(lines, len(profile.rivals), "choice")
+    if not lines or "evsi" in profile.curve[0].fields or len(profile.rivals) > _MOST_LINES:
+        lines.append(_curve(profile, "optimal", result.signed(least)))
+    bands, marks = [], _switches(profile)
+    if len(marks) == len(profile.switches):
+        bands = [Band(words(result, decision), a, b) for a, b, decision in profile.intervals]
+    else:
+        title += f"; its {len(profile.switches):,} switches are not marked"
+    return Chart(title, profile.name, phrases.axis(result), lines, bands, marks)
+
+
+def _acceptability(profile: Profile) -> Chart:
+    """The actions that are left out share one curve, so that the chances still sum to 1."""
+    chances = [point.fields["probability_best"] for point in profile.curve]
+    shown = profile.contenders(_MOST_LINES)
+    curves = [_curve(profile, name, [each[name] for each in chances]) for name in shown]
+    if others := profile.rivals.difference(shown):
+        together = [sum(each[name] for name in sorted(others)) for each in chances]
+        label = f"any of the other {len(others):,}" if len(others) > 1 else min(others)
+        curves.append(_curve(profile, label, together)._replace(style="dashed"))
+    title = "The chance that each action is best"
+    return Chart(title, profile.name, "probability", curves, marks=_switches(profile))

@@ -8,6 +8,7 @@ from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.drawing.panels import Bars, Panel
+from bayesdec_cli.report.plots.titles import if_some, some
 from bayesdec_cli.solver.observed import ObservedPosterior, ObservedSolution
 from bayesdec_cli.solver.result import Result
 from bayesdec_cli.solver.states import StatesSolution
@@ -23,7 +24,10 @@ def panels(result: StatesSolution | TablePosterior | ObservedPosterior) -> Itera
     if isinstance(result, TablePosterior):
         rows = phrases.leading(-result.probability, _MOST_OBSERVATIONS)
         beliefs = {f"after {result.observations[row]}": result.posterior(row) for row in rows}
-        yield _beliefs(problem, beliefs)
+        bars = _beliefs(problem, beliefs)
+        yield bars._replace(
+            title=bars.title + if_some(rows, len(result.observations), "observation")
+        )
     elif isinstance(result, ObservedPosterior) and not isinstance(result, ObservedSolution):
         yield _beliefs(problem, {"posterior": result.posterior})
     elif problem.likelihood and not isinstance(problem.likelihood, LikelihoodTable):
@@ -37,7 +41,9 @@ def panels(result: StatesSolution | TablePosterior | ObservedPosterior) -> Itera
 
         plan = result.remaining if isinstance(result, ObservedSolution) else result
         assert isinstance(plan, PlanSolution)
-        yield plan_tree(plan)
+        tree = plan_tree(plan)
+        is_cut = any(branch.label.endswith("…") for branch in tree.branches)
+        yield tree._replace(title=tree.title + " (the likeliest routes only)" * is_cut)
     elif isinstance(result, TableSolution):
         yield _by_observation(result)
     elif isinstance(result, ObservedSolution):
@@ -49,7 +55,7 @@ def panels(result: StatesSolution | TablePosterior | ObservedPosterior) -> Itera
 def _beliefs(problem: StatesProblem, after: dict[str, Array]) -> Bars:
     values = np.array([problem.prior, *after.values()], dtype=float)
     shown = phrases.leading(-values.max(axis=0), _MOST_ACTIONS)
-    title = f"The probability of {_some(shown, len(problem.states), 'state')}"
+    title = f"The probability of {some(shown, len(problem.states), 'state')}"
     states = list(map(problem.states.label, shown))
     return Bars(
         title,
@@ -63,7 +69,7 @@ def _beliefs(problem: StatesProblem, after: dict[str, Array]) -> Bars:
 
 def _verdict(result: Result, title: str, verdict: Verdict) -> Bars:
     shown = phrases.leading(verdict.expected_loss, _MOST_OBSERVATIONS)
-    title += f": {phrases.expected(result)} of {_some(shown, len(verdict.actions), 'action')}"
+    title += f": {phrases.expected(result)} of {some(shown, len(verdict.actions), 'action')}"
     values = result.signed(verdict.expected_loss[shown, None]).astype(float)
     names = list(map(verdict.actions.label, shown))
     return Bars(
@@ -84,8 +90,8 @@ def _by_observation(solution: TableSolution) -> Bars:
     losses = solution.signed(solution.joint_loss[cells] / solution.probability[rows, None])
     actions, observations = solution.problem.actions, solution.observations
     title = (
-        f"{phrases.expected(solution)} of {_some(columns, len(actions), 'action')} after "
-        f"{_some(rows, len(observations), 'observation')} (* marks the best)"
+        f"{phrases.expected(solution)} of {some(columns, len(actions), 'action')} after "
+        f"{some(rows, len(observations), 'observation')} (* marks the best)"
     )
     return Bars(
         phrases.sentence(title),
@@ -95,7 +101,3 @@ def _by_observation(solution: TableSolution) -> Bars:
         losses.astype(float),
         solution.best[cells],
     )
-
-
-def _some(shown: Array, total: int, noun: str) -> str:
-    return f"each {noun}" if len(shown) == total else f"{len(shown)} of the {total:,} {noun}s"

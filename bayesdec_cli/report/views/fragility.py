@@ -14,7 +14,7 @@ def report(result: Fragility) -> Iterator[Block]:
     if sides := [side for side in (first.below, first.above) if side]:
         near = min(sides, key=lambda side: abs(side.start - first.input.value))
         value, switch = distinct([first.input.value, near.start])
-        way = "below" if near is first.below else "above"
+        way = "below" if near is first.below else "at" if first.whole else "above"
         yield Answer(
             f"The decision ({now}) is most sensitive to {first.input.name}, now {value}: "
             f"{way} {switch} it changes ({words(result, near.decision)})."
@@ -28,11 +28,11 @@ def report(result: Fragility) -> Iterator[Block]:
     header = ["input", "now", "switch below", "switch above", "least change"]
     yield Table("How far each input can move alone, the most fragile first", header, rows)
     yield from left_out(len(result.inputs), "inputs")
-    if scanned := [margin.input.name for margin in result.inputs if not margin.input.linear]:
+    for tried in sorted({margin.tried for margin in result.inputs if margin.tried}):
+        scanned = [margin.input.name for margin in result.inputs if margin.tried == tried]
         yield Aside(
-            f"For {listing(scanned)}, about 80 values were tried each way, so a narrow or distant "
-            f"interval "
-            f"could be missed."
+            f"For {listing(scanned, most=4)}, up to {tried} values were tried each way, so a "
+            "narrow or distant interval could be missed."
         )
 
 

@@ -24,6 +24,8 @@ from bayesdec_cli.report.numbers import distinct, number
 from bayesdec_cli.solver.result import Json, Result
 
 _CURVE_ROWS = 11
+_MOST_DETAILED = 3
+_MOST_ESTIMATES = MOST_COLUMNS // 2  # each has a column for its loss
 _HEADINGS = {
     "bayes_risk": "Bayes risk",
     "bayes_utility": "Bayes utility",
@@ -50,11 +52,16 @@ def report(result: Sensitivity) -> Iterator[Block]:
         title = f"The inputs, by the swing that they give the {phrases.expected(result)}"
         yield Table(title, ["input", "now", "from", "to", "swing", "switches"], rows, (0, 5))
         yield from left_out(len(ranked), "inputs")
-    for profile in ranked[:3]:
+    for profile in ranked[:_MOST_DETAILED]:
         if profile.intervals:
             yield from _intervals(result, profile)
         if not (others and profile.intervals):
-            yield _curve(result, profile)
+            yield from _curve(result, profile)
+    if len(ranked) > _MOST_DETAILED:
+        yield Aside(
+            f"Only the first {_MOST_DETAILED} inputs have tables of their own; --vary picks "
+            "another, and --json has them all."
+        )
 
 
 def words(result: Result, decision: Any) -> str:
@@ -135,50 +142,51 @@ def flattened(fields: Json) -> Json:
     return flat
 
 
-def _curve(result: Sensitivity, profile: Profile) -> Table:
+def _curve(result: Sensitivity, profile: Profile) -> Iterator[Block]:
+    """A table for each figure that comes by name, and one for the rest."""
     even = [
         point
         for point in profile.curve
         if point.value not in profile.switches or point.value % 1 == 0
     ]
-    points = [
-        even[row]
-        for row in np.unique(np.linspace(0, len(even) - 1, _CURVE_ROWS).round().astype(int))
-    ]
-    flat = [
-        flattened(
-            {
-                key: value
-                for key, value in p.fields.items()
-                if key not in ("next", "action", "boundaries")
-            }
-        )
-        for p in points
-    ]
-    keys = [key for key in flat[0] if any(isinstance(row.get(key), int | float) for row in flat)][
-        :MOST_COLUMNS
-    ]
-    header = [profile.name, *(_heading(key) for key in keys)]
-    rows = [
-        [label, *(number(row.get(key)) for key in keys)]
-        for label, row in zip(labels(profile, [p.value for p in points]), flat, strict=True)
-    ]
-    by_action = any(key.startswith("expected_") and "." in key for key in keys)
-    what = f"Each action's {phrases.expected(result)}, and more," if by_action else "The figures"
-    return Table(f"{what} along {profile.name}", header, rows, ())
+    spaced = np.linspace(0, len(even) - 1, _CURVE_ROWS).round().astype(int)
+    points = [even[row] for row in np.unique(spaced)]
+    values, fields = labels(profile, [p.value for p in points]), [p.fields for p in points]
+
+    def table(title: str, rows: list[Json]) -> Table:
+        header = [
+            key for key in rows[0] if any(isinstance(row.get(key), int | float) for row in rows)
+        ]
+        cells = [
+            [value, *(number(row.get(key)) for key in header)]
+            for value, row in zip(values, rows, strict=True)
+        ]
+        return Table(f"{title} along {profile.name}", [profile.name, *header], cells, ())
+
+    shown = profile.contenders(MOST_COLUMNS)
+    by_action = {
+        result.key("expected_loss"): f"Each action's {phrases.expected(result)}",
+        "probability_best": "The chance that each action is best",
+    }
+    for key, title in by_action.items():
+        if isinstance(fields[0].get(key), dict):
+            yield table(title, [{name: each[key][name] for name in shown} for each in fields])
+    if isinstance(fields[0].get(result.key("expected_loss")), dict):
+        yield from left_out(len(profile.rivals), "actions", MOST_COLUMNS)
+    yield table("The figures", list(map(_figures, fields)))
+    yield from left_out(len(fields[0].get("estimates", ())), "estimates", _MOST_ESTIMATES)
 
 
-def _heading(key: str) -> str:
-    kind, _, name = key.removeprefix("estimates.").removeprefix("point.").partition(".")
-    if key.startswith("estimates."):
-        return (
-            key.removeprefix("estimates.")
-            .replace(".estimate", "")
-            .replace(".expected_loss", " loss")
-        )
-    if kind == "probability_best":
-        return f"p({name} best)"
-    return name or _HEADINGS.get(kind) or kind.replace("_", " ")
+def _figures(fields: Json) -> Json:
+    """What does not come by action, under its heading."""
+    found = dict(fields.get("point", {}))
+    for name, each in list(fields.get("estimates", {}).items())[:_MOST_ESTIMATES]:
+        found |= {name: each["estimate"], f"{name} loss": each["expected_loss"]}
+    return found | {
+        _HEADINGS.get(key, key.replace("_", " ")): value
+        for key, value in fields.items()
+        if not isinstance(value, dict)
+    }
 
 
 def sheet(result: Sensitivity) -> Sheet:
