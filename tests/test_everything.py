@@ -7,6 +7,7 @@ import random
 import re
 
 import pytest
+from oracle import check_answer
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.reading.formulas import parse_formula
@@ -93,8 +94,8 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
     )
     done = shell.run(f"{line} --json")
     if done.exit_code:
-        assert command == "posterior" or (name, command) == ("ab-test", "sensitivity")
-        assert re.search("--observed|--vary|the posterior is the prior", done.stderr)
+        assert command == "posterior"
+        assert re.search("--observed|the posterior is the prior", done.stderr)
         return
     assert json.loads(done.stdout, parse_constant=pytest.fail)["file"] == "p.yaml"
     assert (
@@ -129,17 +130,37 @@ def mutated(text, chance):
         words = [index for index, piece in enumerate(pieces) if piece.strip()]
         numbers = [index for index in words if pieces[index][0].isdigit()]
         at = chance.choice(numbers if numbers and chance.random() < 0.6 else words)
-        pieces[at] = chance.choice([chance.choice(SLIPS)] * 4 + ["", chance.choice(pieces)])
+        # A digit that is doubled or mistyped often leaves a valid problem, with another answer.
+        digit = re.sub(r"\d", str(chance.randrange(10)), pieces[at], count=1)
+        near = [digit, digit, pieces[at] + pieces[at][-1:]]
+        pieces[at] = chance.choice([chance.choice(SLIPS)] * 4 + ["", chance.choice(pieces), *near])
     return "".join(pieces)
 
 
 @pytest.mark.parametrize("name", examples())
-def test_a_slip_gets_an_answer_or_a_located_error(shell, name):
-    chance = random.Random(name)
-    for _ in range(25):
-        text = mutated(quick(name), chance)
+def test_a_slip_gets_the_right_answer_or_a_located_error(shell, name):
+    chance, compared = random.Random(name), 0
+    for text in [quick(name), *(mutated(quick(name), chance) for _ in range(25))]:
+        print(text)  # shown on a failure
         done = shell.run("solve - --json", text)
-        assert done.exit_code == 0 or re.search("^<stdin>|^x.csv", done.stderr, re.M), text
+        if done.exit_code:
+            assert re.search("^<stdin>|^x.csv", done.stderr, re.M)
+        else:
+            compared += check_answer(text, json.loads(done.stdout))
+    assert compared > 2
+
+
+@pytest.mark.parametrize("name", examples())
+def test_the_oracle_notices_a_wrong_answer(shell, name):
+    def inflated(number):
+        return float(number) * 1.2 + 0.05
+
+    answer = shell.out("solve - --json", quick(name))
+    wrong = json.loads(answer, parse_float=inflated)
+    kept = ("action_probability", "probability_best", "point", "without_data", "standard_error")
+    wrong |= {key: value for key, value in json.loads(answer).items() if key in kept}
+    with pytest.raises(AssertionError):
+        check_answer(quick(name), wrong)
 
 
 def test_a_formula_has_a_finite_value_or_an_error(rng):
