@@ -1,7 +1,8 @@
-"""Files of draws with the same columns, stacked one after another."""
+"""Tables of draws with the same columns, stacked one after another."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from itertools import chain, pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,43 +12,48 @@ from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.quantities import Draws
-from bayesdec_cli.names import listing
-from bayesdec_cli.reading.cmdstan import is_bookkeeping, rows_before_draws
-from bayesdec_cli.reading.tables import Block, open_table
+from bayesdec_cli.names import counted, listing
+from bayesdec_cli.reading.cmdstan import rows_before_draws
+from bayesdec_cli.reading.draw_columns import LOG_WEIGHTS, DrawColumns, cells_of, is_set
+from bayesdec_cli.reading.long_form import LongForm
+from bayesdec_cli.reading.tables import Block, DataTable, open_table
 from bayesdec_cli.reading.tables.ahead import ahead
 from bayesdec_cli.reading.tables.base import Blanks
+from bayesdec_cli.reading.tables.frames import FrameTable
+from bayesdec_cli.reading.totals import is_statistic
+
+Part = Path | FrameTable
+
+_MOST_CLOSING_ROWS = 12
 
 
 class Chains:
-    def __init__(self, paths: Sequence[Path], wanted: Sequence[str] = ()) -> None:
-        self.paths, self.wanted = paths, wanted
-        self.blanks: dict[Path, Blanks] = {}
+    """Files, or a data frame. `blanks` and `notes` are filled as the rows are read."""
+
+    def __init__(self, parts: Sequence[Part], wanted: Sequence[str] = ()) -> None:
+        self.parts, self.wanted = parts, wanted
+        self.blanks: dict[Part, Blanks] = {}
+        self.notes: dict[Part, str] = {}
         self._read = Draws({}, None)
-        self._numbers: dict[tuple[Path, str], int] = {}
-        for path in paths:
-            with open_table(path, wanted, comments=True, size=1 << 16) as table:
-                names = [name for name in table.names if name]
-                if path is paths[0]:
-                    self.columns, block = names, next(table.blocks(), None)
-                    self.labels = _labels(block) if block else set()
-                elif odd := [
-                    n for n in sorted({*names} ^ {*self.columns}) if not is_bookkeeping(n)
-                ]:
+        self._chain_numbers: dict[tuple[Part, str], int] = {}
+        with self._open(parts[0], size=1 << 16) as table:
+            self.columns = DrawColumns(table, wanted)
+        for part in parts[1:]:
+            with self._open(part, size=1 << 16) as table:
+                differing = sorted({*table.names} ^ {*self.columns.names})
+                if odd := [name for name in differing if not self._is_optional(name)]:
                     raise table.error(
                         f"chains must have the same columns, but only one of this file and "
-                        f"{paths[0]} has {listing(odd)}"
+                        f"{parts[0]} has {listing(odd)}"
                     )
 
-        self.chain = self._called("chain", ".chain", "chain__")
-        self.divergent = self._called("divergent__", "diverging")
+    def _is_optional(self, name: str) -> bool:
+        return self.columns.is_bookkeeping(name) and name not in (LOG_WEIGHTS, self.columns.warmup)
 
-    def _called(self, *names: str) -> str | None:
-        return next((name for name in self.columns if name.lower() in names), None)
-
-    def variables(self) -> list[str]:
-        return [
-            name for name in self.columns if not is_bookkeeping(name) and name not in self.labels
-        ]
+    def _open(self, part: Part, **size: int) -> AbstractContextManager[DataTable]:
+        if isinstance(part, FrameTable):
+            return nullcontext(part)
+        return open_table(part, self.wanted, header=True, comments=True, **size)
 
     def fetch(self, names: Sequence[str], weights: str | None = None) -> Draws:
         """Columns of finite numbers, with rows as in the files. `weights` are not negative."""
@@ -70,80 +76,92 @@ class Chains:
     def stream(self, names: Sequence[str], weights: str | None = None) -> Iterator[Draws]:
         """As `fetch`, a block at a time, keeping nothing."""
         cells = 0
-        for path in self.paths:
-            for block in ahead(self._blocks(path, names, weights)):
-                cells += block.size * len(names)
+        for part in self.parts:
+            where = Location(part.name if isinstance(part, FrameTable) else str(part))
+            before = cells
+            for block in ahead(self._blocks(part, names, weights)):
+                cells += block.size * max(len(names), 1)
                 what = "the draws that are used have {} values or more"
-                limits.refuse_above(limits.TABLE_CELLS, cells, what, Location(str(path)))
+                limits.refuse_above(limits.TABLE_CELLS, cells, what, where)
                 yield block
+            if cells == before:
+                raise BayesdecError("this table has no draws", where)
 
-    def _blocks(self, path: Path, names: Sequence[str], weights: str | None) -> Iterator[Draws]:
-        with open_table(path, self.wanted, comments=True) as table:
+    def _blocks(self, part: Part, names: Sequence[str], weights: str | None) -> Iterator[Draws]:
+        with self._open(part) as table:
             columns = [table.column(name) for name in names]
-            least = np.array([0 if name == weights else -limits.MAGNITUDE for name in names])
-            seen = -rows_before_draws(table)
-            for block in ahead(table.blocks()):
-                first, seen = max(-seen, 0), seen + block.height
-                values = block.numbers(columns)[:, first:]
-                block.require_well_formed()
-                if seen > 0:
-                    _check(block, columns, values, first, least)
-                    chain, divergent = self._chain_of(block, path), None
-                    if self.divergent and self.divergent in table.names:
-                        divergent = int(_is_set(block, self.divergent)[first:].sum())
-                    yield Draws(
-                        dict(zip(names, values, strict=True)),
-                        None,
-                        None if chain is None else chain[first:],
-                        divergent,
-                    )
-            self.blanks[path] = table.blanks
-            if seen <= 0:
-                raise BayesdecError("this file has no draws", Location(table.name))
+            long_form, diverged = LongForm(self.columns, table), self.columns.divergent
+            for block, kept in self._rows_of_draws(part, table):
+                rows = np.flatnonzero(kept)
+                values = block.numbers(columns)
+                values = values if kept.all() else values[:, rows]
+                _check(block, columns, values, rows, weights)
+                chains = self._chains_of(part, block, rows)
+                long_form.add(block, rows, chains)
+                divergent = None
+                if diverged and diverged in table.names:
+                    divergent = int(is_set(block, diverged, kept)[rows].sum())
+                yield Draws(dict(zip(names, values, strict=True)), None, chains, divergent)
+            long_form.finish()
+            self.blanks[part] = table.blanks
 
-    def _chain_of(self, block: Block, path: Path) -> Array | None:
-        """Chains are numbered from 0 as they first appear."""
+    def _rows_of_draws(self, part: Part, table: DataTable) -> Iterator[tuple[Block, Array]]:
+        """Each block that has draws, and which of its rows they are."""
+        before = rows_before_draws(part, table) if isinstance(part, Path) else 0
+        closing: list[str] = []
+        for block, following in pairwise(chain(ahead(table.blocks()), [None])):
+            assert block
+            block.require_well_formed()
+            kept = np.ones(block.height, dtype=bool)
+            kept[:before], before = False, max(before - block.height, 0)
+            if following is None or following.height < _MOST_CLOSING_ROWS:
+                closing += (labels := self._closing_labels(block))
+                kept[block.height - len(labels) :] = False
+            if self.columns.warmup:
+                kept &= ~is_set(block, self.columns.warmup, kept)
+            if kept.any():
+                yield block, kept
+        if closing:
+            rows = f"{counted(len(closing), 'closing row')} left out of the draws"
+            self.notes[part] = f"{table.name}: {rows}: {listing(closing)}"
+
+    def _closing_labels(self, block: Block) -> list[str]:
+        """Total, Mean and the like. A label that is used more than once is only a category."""
+        named = (*self.columns.labels, *self.columns.numbering)
+        for column in {0, *(i for i, name in enumerate(block.table.names) if name in named)}:
+            with suppress(BayesdecError):  # nested values
+                cells = block.text([column])[0].fill_null("")
+                last = list(takewhile(is_statistic, cells.tail(_MOST_CLOSING_ROWS).reverse()))
+                if last and cells.is_in(last).sum() == len(set(last)):
+                    return last[::-1]
+        return []
+
+    def _chains_of(self, part: Part, block: Block, rows: Array) -> Array | None:
+        """Chains are numbered from 0, as they first appear."""
 
         def number(label: str) -> int:
-            return self._numbers.setdefault((path, label), len(self._numbers))
+            return self._chain_numbers.setdefault((part, label), len(self._chain_numbers))
 
-        if self.chain and self.chain in block.table.names:
-            labels = block.text([block.table.column(self.chain)])[0].fill_null("")
+        if self.columns.chain and self.columns.chain in block.table.names:
+            labels = cells_of(block, self.columns.chain)[rows]
             numbers = {label: number(label) for label in labels.unique(maintain_order=True)}
             return labels.replace_strict(numbers, return_dtype=pl.Int32).to_numpy()
-        return np.broadcast_to(np.int32(number("")), block.height) if self.paths[1:] else None
+        return np.broadcast_to(np.int32(number("")), len(rows)) if self.parts[1:] else None
 
 
-def _is_set(block: Block, name: str) -> Array:
-    """Where a column of flags says 1 or true."""
-    cells = block.text([block.table.column(name)])[0].fill_null("")
-    return cells.str.contains(r"(?i)^\s*(1([.,]0*(e\+0+)?)?|t|true|yes)\s*$").to_numpy()
-
-
-def _labels(block: Block) -> set[str]:
-    """The columns that start with words, and so hold no draws."""
-    names = block.table.names
-    try:
-        columns = block.text(range(len(names)))
-    except BayesdecError:  # nested values, say: an error only if such a column is used
-        return set()
-    number = re.compile(r"(?i)\s*([-+−.,$€£]*\d|#|(n/?a|nan|null|none|[-+]?inf(inity)?|)\s*$)")
-    firsts = (column[0] or "" for column in columns)
-    suspects = (index for index, cell in enumerate(firsts) if not number.match(cell))
-    return {
-        names[i]
-        for i in suspects
-        if not any(number.match(cell or "x") for cell in columns[i][:100])
-    }
-
-
-def _check(block: Block, columns: list[int], values: Array, first: int, least: Array) -> None:
+def _check(
+    block: Block, columns: list[int], values: Array, rows: Array, weights: str | None
+) -> None:
+    """`values` has shape (columns, rows). A log weight of minus infinity is a weight of 0."""
+    names = [block.table.names[column] for column in columns]
+    floors = {weights: 0, LOG_WEIGHTS: -np.inf}
+    least = np.array([floors.get(name, -limits.MAGNITUDE) for name in names])
     if (least <= values.min(axis=1)).all() and values.max() <= limits.MAGNITUDE:
         return
-    row, which = np.argwhere(~((least <= values.T) & (values.T <= limits.MAGNITUDE)))[0].tolist()
-    column, value = columns[which], values[which, row]
-    fault = block.why_not_a_number(block.text([column])[0][first + row], column)
+    at, which = np.argwhere(~((least <= values.T) & (values.T <= limits.MAGNITUDE)))[0].tolist()
+    row, column, value = int(rows[at]), columns[which], values[which, at]
+    fault = block.why_not_a_number(block.text([column])[0][row], column)
     if np.isfinite(value):
         allowed = f"from {least[which]:g} to {limits.MAGNITUDE:g}"
-        fault = f"column {block.table.names[column]} has {value:g}, but must be {allowed}"
-    raise block.error(first + row, fault)
+        fault = f"column {names[which]} has {value:g}, but must be {allowed}"
+    raise block.error(row, fault)

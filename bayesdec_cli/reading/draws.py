@@ -1,65 +1,38 @@
-"""`draws`: files stacked as chains, or joined row by row."""
+"""`draws`: tables stacked as chains, or joined row by row."""
 
 import glob
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.quantities import Draws
 from bayesdec_cli.names import Names, listing
-from bayesdec_cli.reading.cmdstan import is_bookkeeping
+from bayesdec_cli.reading.chains import Chains
+from bayesdec_cli.reading.data_frames import table_of_columns, table_of_frame
+from bayesdec_cli.reading.draw_columns import LOG_WEIGHTS
 from bayesdec_cli.reading.matrix_files import resolve_array
-from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar
+from bayesdec_cli.reading.nodes import Column, Frame, Mapping, Matrix, Node, Scalar
 from bayesdec_cli.reading.scope import Scope
-
-if TYPE_CHECKING:
-    from bayesdec_cli.reading.chains import Chains
-
-
-_LOG_WEIGHTS = ".log_weight"  # where R's posterior package keeps weights
-
-
-class Column:
-    """Draws that came as an array, from Python or a .npy file."""
-
-    def __init__(self, matrix: Matrix) -> None:
-        if matrix.values.size not in matrix.values.shape or not matrix.values.size:
-            raise matrix.error("an array of draws must have one dimension, and not be empty")
-        if not np.isfinite(matrix.values).all():
-            raise matrix.error(f"draw {np.argmin(np.isfinite(matrix.values)) + 1} is not finite")
-        self.values = matrix.values.ravel()
-        self.columns, self.chain = [""], None
-
-    def variables(self) -> list[str]:
-        return self.columns
-
-    def fetch(self, names: Sequence[str], weights: str | None = None) -> Draws:
-        return Draws({"": self.values}, None)
 
 
 class JoinedDraws:
-    """Sources under their prefixes, so that `cost.A` is column A of the source `cost`."""
+    """Sources under their prefixes, so that `cost.A` is column A of the source `cost`.
+
+    `wanted` are the names that the problem uses, which help to tell a header from a row.
+    """
 
     def __init__(
         self, node: Node, weights: Node | None, scope: Scope, wanted: Sequence[str] = ()
     ) -> None:
-        self.node, self.weights_node = node, weights or node
-        if isinstance(node, Mapping):
-            self.sources = {k.text: _open(v, scope, wanted) for k, v in node.as_entries("'draws'")}
-        else:
-            self.sources = {"": _open(node, scope, wanted)}
-        self.columns = {
-            _joined(prefix, column): (prefix, column)
-            for prefix, source in self.sources.items()
-            for column in source.columns
-        }
-        if "" in self.columns:
-            raise node.error("an array of draws needs a name, as in draws: {x: x.npy}")
-        self.logs = [name for name, (_, column) in self.columns.items() if column == _LOG_WEIGHTS]
+        self.node, self.weights_node, self.notes = node, weights or node, scope.notes
+        self.sources = _open_sources(node, scope, wanted)
+        self.columns: dict[str, tuple[str, str]] = {}
+        for prefix, source in self.sources.items():
+            self.columns |= {_joined(prefix, name): (prefix, name) for name in source.columns.names}
+        self.logs = [name for name, (_, column) in self.columns.items() if column == LOG_WEIGHTS]
         if len(self.logs) > 1 and not weights:
             raise node.error(f"say which of {listing(self.logs)} holds the 'weights'")
         self.weights = self.column(weights) if weights else next(iter(self.logs), None)
@@ -70,27 +43,25 @@ class JoinedDraws:
 
     def variables(self) -> list[str]:
         names = (
-            _joined(p, name) for p, source in self.sources.items() for name in source.variables()
+            _joined(prefix, name)
+            for prefix, source in self.sources.items()
+            for name in source.columns.variables
         )
-        if found := [
-            name
-            for name in names
-            if name not in (self.weights, *self.logs) and not is_bookkeeping(name)
-        ]:
+        if found := [name for name in names if name != self.weights]:
             return found
         raise self.node.error("no column here holds draws")
 
     def fetch(self, names: Sequence[str]) -> Draws:
         needed = [self.columns[name] for name in (*names, *filter(None, [self.weights]))]
-        unsigned = None if self.weights in (None, *self.logs) else needed[-1]
         parts = {}
         for prefix, source in self.sources.items():
+            used = [name for owner, name in needed if owner == prefix]
+            weights = next((name for name in used if _joined(prefix, name) == self.weights), None)
             # Even a source that is not used must have the same length.
-            columns = [name for owner, name in needed if owner == prefix] or source.variables()[:1]
-            weights = next((name for name in columns if (prefix, name) == unsigned), None)
-            if columns:
+            if columns := used or source.columns.variables[:1]:
                 parts[prefix] = source.fetch(columns, weights)
-        self._require_paired({prefix: part.size for prefix, part in parts.items()})
+        self._require_paired({prefix or "the arrays": part.size for prefix, part in parts.items()})
+        self._pass_on_notes()
         found = {
             _joined(prefix, name): values
             for prefix, part in parts.items()
@@ -104,16 +75,27 @@ class JoinedDraws:
         scaled = self._scaled(found[self.weights]) if self.weights else None
         return Draws(found, scaled, chain, max(counts, default=None))
 
+    def blocks(self, names: Sequence[str]) -> Iterator[Draws]:
+        source = self.sources.get("") if len(self.sources) == 1 else None
+        if source is None or source.holds(names) or source.columns.chain or self.weights:
+            yield self.fetch(names)
+        else:
+            yield from source.stream(names)
+            self._pass_on_notes()
+
+    def _pass_on_notes(self) -> None:
+        for source in self.sources.values():
+            self.notes += [note for note in source.notes.values() if note not in self.notes]
+
     def _require_paired(self, lengths: dict[str, int]) -> None:
         if not lengths:
             raise self.node.error("no column here holds draws")
         if len(set(lengths.values())) > 1:
             sizes = listing(f"{prefix} has {length:,}" for prefix, length in lengths.items())
             raise self.node.error(f"joined draws must have the same length, but {sizes} rows")
-        files = [source for source in self.sources.values() if not isinstance(source, Column)]
         gaps = {
             tuple((b.count, b.fingerprint) for b in each.blanks.values() if b.count)
-            for each in files
+            for each in self.sources.values()
         }
         if len(gaps - {()}) > 1:
             raise self.node.error(
@@ -123,38 +105,54 @@ class JoinedDraws:
 
     def _scaled(self, weights: Array) -> Array:
         if self.weights in self.logs:
-            return np.asarray(np.exp(weights - weights.max()))
+            top = weights.max()
+            weights = np.exp(weights - top if np.isfinite(top) else weights)
         if weights.min() < 0 or not weights.any():
             raise self.weights_node.error("weights cannot be negative, or all 0")
         return np.asarray(weights / weights.max())
 
-    def blocks(self, names: Sequence[str]) -> Iterator[Draws]:
-        source = self.sources.get("")
-        if (
-            source is None
-            or isinstance(source, Column)
-            or source.holds(names)
-            or source.chain
-            or self.weights
-        ):
-            yield self.fetch(names)
-            return
-        yield from source.stream(names)
-
 
 def _joined(prefix: str, column: str) -> str:
-    return ".".join(filter(None, (prefix, column)))
+    return f"{prefix}.{column}" if prefix else column
 
 
-def _open(node: Node, scope: Scope, wanted: Sequence[str]) -> "Chains | Column":
-    if isinstance(array := resolve_array(node, scope), Matrix):
-        return Column(array)
-    from bayesdec_cli.reading.chains import Chains
+def _open_sources(node: Node, scope: Scope, wanted: Sequence[str]) -> dict[str, Chains]:
+    """Arrays are the columns of one table, which has no prefix."""
+    entries = [("", node)]
+    if isinstance(node, Mapping):
+        entries = [(key.text, value) for key, value in node.as_entries("'draws'")]
+    sources, arrays = {}, {}
+    for prefix, value in entries:
+        if isinstance(array := resolve_array(value, scope), Matrix | Column):
+            if not prefix:
+                raise node.error("an array of draws needs a name, as in draws: {x: x.npy}")
+            arrays[prefix] = array
+        else:
+            start = _joined(prefix, "")
+            own = [name.removeprefix(start) for name in wanted if name.startswith(start)]
+            sources[prefix] = _open(value, scope, tuple(own))
+    if not arrays:
+        return sources
 
-    items = [node] if isinstance(node, Scalar) else node.as_list("'draws'")
-    paths = tuple(dict.fromkeys(path for item in items for path in _matches(item, scope)))
+    def gather() -> Chains:
+        columns = ((name, array.values) for name, array in arrays.items())
+        return Chains([table_of_columns(columns, node.location.file)], wanted)
+
     with node.blamed():
-        return scope.files.once(("draws", paths), lambda: Chains(paths, wanted))
+        version = (*arrays.items(), *wanted)
+        return {"": scope.files.once("arrays of draws", gather, version)} | sources
+
+
+def _open(node: Node, scope: Scope, wanted: tuple[str, ...]) -> Chains:
+    with node.blamed():
+        if isinstance(node, Frame):
+            frame, name = node.frame, node.location.file
+            return scope.files.once(
+                (node, wanted), lambda: Chains([table_of_frame(frame, name)], wanted)
+            )
+        items = [node] if isinstance(node, Scalar) else node.as_list("'draws'")
+        paths = tuple(dict.fromkeys(path for item in items for path in _matches(item, scope)))
+        return scope.files.once(("draws", paths, wanted), lambda: Chains(paths, wanted))
 
 
 def _matches(node: Node, scope: Scope) -> list[Path]:

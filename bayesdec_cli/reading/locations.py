@@ -7,7 +7,6 @@ from bayesdec_cli.model.search import Axis, Positions
 from bayesdec_cli.model.simulation import Rectangle, simulate
 from bayesdec_cli.reading.coordinates import read_span
 from bayesdec_cli.reading.distributions import read_distribution
-from bayesdec_cli.reading.draws import JoinedDraws
 from bayesdec_cli.reading.matrix_files import resolve_array
 from bayesdec_cli.reading.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.reading.rasters import read_raster
@@ -56,6 +55,8 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
 
 
 def _read_draws(node: Node, weights: Node | None, scope: Scope) -> Positions:
+    from bayesdec_cli.reading.draws import JoinedDraws
+
     if isinstance(array := resolve_array(node, scope), Matrix):
         if array.values.shape[1:] != (2,):
             raise node.error(f"an array of draws needs two columns, not shape {array.values.shape}")

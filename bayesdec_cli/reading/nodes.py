@@ -1,7 +1,9 @@
 """A problem file as a tree of text, in which every part knows where it was written."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ class Source:
         excerpt = lines[line - 1] if line and line <= len(lines) else None
         return Location(self.name, line, column, excerpt)
 
+
+_DRAWS = r"(?i)(<mapping>|--set )(\[?location[].]?)?\[?draws\b"
 
 Place = tuple[Source, int | None, int | None]
 
@@ -186,6 +190,38 @@ class Matrix(Node):
         return from_python(self.values.tolist(), self.place[0].name).as_list(what)
 
 
+class Frame(Node):
+    """A pandas, polars or Arrow table of draws."""
+
+    __slots__ = ("frame",)
+    kind = "a data frame"
+
+    def __init__(self, frame: Any, place: Place) -> None:
+        self.frame = frame
+        self.place = place
+
+
+class Column(Node):
+    """One column of draws or of their labels, as it came from Python."""
+
+    __slots__ = ("values",)
+    kind = "an array"
+
+    def __init__(self, values: Any, place: Place) -> None:
+        self.values = values
+        self.place = place
+
+
+def _as_draws(value: Any, place: Place) -> Node | None:
+    """Tables and columns are kept whole, to be read as a file is."""
+    if hasattr(type(value), "columns"):
+        return Frame(value, place)
+    if isinstance(value, list | tuple | range):  # unless it lists files
+        return Column(value, place) if any(isinstance(x, Real) for x in value) else None
+    is_named = not place[0].name.lower().rstrip("]").endswith("draws")
+    return Column(value, place) if is_named and hasattr(value, "__array__") else None
+
+
 def from_python(value: Any, name: str) -> Node:
     """The tree for mappings, lists, arrays and numbers. Errors show a key's path for its line."""
     count = 0
@@ -197,11 +233,8 @@ def from_python(value: Any, name: str) -> Node:
         where = Location(source.name)
         limits.refuse_above(limits.NESTING, depth, "this is nested {} deep", where)
         limits.refuse_above(limits.VALUES, count, "this holds {} values or more", where)
-        if hasattr(value, "columns") and source.name.endswith("[draws]"):  # a data frame
-            columns = {name: np.asarray(value[name]) for name in value.columns}
-            value = {name: each for name, each in columns.items() if each.dtype.kind in "biuf"}
-        elif hasattr(value, "to_numpy") and "[draws]" in source.name:
-            value = value.to_numpy()
+        if re.match(_DRAWS, source.name) and (held := _as_draws(value, place)):
+            return held
         if isinstance(value, np.ndarray):
             if value.dtype.kind in "biuf" and value.ndim in (1, 2):
                 return Matrix(np.array(value, dtype=float), place)

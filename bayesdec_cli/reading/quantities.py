@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
-from bayesdec_cli.errors import Faults
+from bayesdec_cli.errors import BayesdecError, Faults
 from bayesdec_cli.model.point_losses import PointLoss
 from bayesdec_cli.model.quantities import NamedActions, QuantityProblem, Unknown
 from bayesdec_cli.names import Names, suggestion
-from bayesdec_cli.reading.draws import JoinedDraws
-from bayesdec_cli.reading.nodes import Node, Scalar
+from bayesdec_cli.reading.formulas import parse_formula
+from bayesdec_cli.reading.nodes import Mapping, Node, Scalar, Sequence
 from bayesdec_cli.reading.point_losses import is_named_loss, read_point_loss
 from bayesdec_cli.reading.scope import Scope
 from bayesdec_cli.reading.unknowns import read_unknown
@@ -22,7 +23,9 @@ def read_quantity_problem(
     draws = None
     scope.section = "belief"
     if root.one_of("a problem", fields, "unknowns", "draws") == "draws":
-        draws = JoinedDraws(fields["draws"], fields.get("weights"), scope)
+        from bayesdec_cli.reading.draws import JoinedDraws
+
+        draws = JoinedDraws(fields["draws"], fields.get("weights"), scope, _names_used(fields))
         variables = Names("column", draws.columns)
     elif "weights" in fields:
         raise fields["weights"].error("'weights' names a column of 'draws', and there are none")
@@ -48,6 +51,19 @@ def read_quantity_problem(
         loss = _read_actions(fields[loss_key], scope, spellings, variables.noun)
     picked = _read_picked(fields["estimate"], variables, spellings) if "estimate" in fields else []
     return QuantityProblem(**common, unknowns=unknowns, draws=draws, picked=picked, loss=loss)
+
+
+def _names_used(fields: dict[str, Node]) -> list[str]:
+    """In the formulas, `estimate` and `weights`. Faults are left for their own readers to find."""
+    names: list[str] = []
+    loss = fields.get("loss") or fields.get("utility")
+    for _, value in loss.entries if isinstance(loss, Mapping) else ():
+        with suppress(BayesdecError):
+            names += parse_formula(value.as_text("a formula")).names
+    for node in filter(None, map(fields.get, ("estimate", "weights"))):
+        items = node.items if isinstance(node, Sequence) else [node]
+        names += [item.text for item in items if isinstance(item, Scalar)]
+    return sorted({*names, *map(_dotted, names)})
 
 
 def _dotted(name: str) -> str:

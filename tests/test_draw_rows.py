@@ -1,0 +1,180 @@
+"""Which rows of a table are draws, whether it is a file or comes from Python."""
+
+import numpy as np
+import polars as pl
+import pytest
+from conftest import solved
+from pytest import approx
+
+import bayesdec_cli as bayesdec
+
+FIT = """# method = sample (Default)
+#     num_samples = 3
+#     num_warmup = 2
+#     save_warmup = {save}
+#     algorithm = hmc (Default)
+lp__,accept_stat__,{third},y
+{warmup}{comment}0,1,1,1
+0,1,1,2
+0,1,1,6
+"""
+WARMUP, ADAPTED = "0,1,1,50\n0,1,1,40\n", "# Adaptation terminated\n"
+MEAN_OF_Y = "{draws: d.csv, loss: {a: y, b: 99}}"
+
+
+def mean_and_count(shell, problem=MEAN_OF_Y):
+    answer = shell.json("solve -", problem)
+    return answer["expected_loss"]["a"], answer["draws"]
+
+
+@pytest.fixture(params=["csv", "parquet", "polars", "lazy", "pandas", "arrow", "arrays", "lists"])
+def as_draws(request, shell):
+    """Turns a mapping of lists into one of the things that `draws` can be."""
+
+    def convert(columns):
+        frame = pl.DataFrame(columns, strict=False)
+        match request.param:
+            case "csv" | "parquet":
+                getattr(frame, f"write_{request.param}")("d")
+                return "d"
+            case "pandas":
+                return pytest.importorskip("pandas").DataFrame(columns).convert_dtypes()
+            case "arrow":
+                return pytest.importorskip("pyarrow").table(columns)
+            case "arrays":
+                return {name: np.array(values) for name, values in columns.items()}
+            case "lists":
+                return {k: np.array(v) if isinstance(v[0], str) else v for k, v in columns.items()}
+        return frame.lazy() if request.param == "lazy" else frame
+
+    return convert
+
+
+@pytest.mark.parametrize(
+    ("save", "third", "warmup", "comment"),
+    [
+        (1, "stepsize__", WARMUP, ADAPTED),
+        (0, "stepsize__", WARMUP, ADAPTED),  # the settings deny the warm-up
+        (1, "stepsize__", WARMUP, ""),
+        (1, "stepsize__", "", ADAPTED),  # it has been cut out
+        (1, "stepsize__", "", ""),
+        (1, "z", "", ""),  # a model with no parameters
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_just_the_warmup_is_left_out(shell, save, third, warmup, comment, ending):
+    fit = FIT.format(save=save, third=third, warmup=warmup, comment=comment)
+    shell.write("d.csv", fit.replace("\n", ending))
+    assert mean_and_count(shell) == (3, 3)
+
+
+def test_generated_quantities_lose_the_warmup_of_their_fit(shell):
+    shell.write("fit.csv", FIT.format(save=1, third="stepsize__", warmup=WARMUP, comment=ADAPTED))
+    head = "# method = generate_quantities\n#     fitted_params = /moved/fit.csv\ny\n"
+    for rows in ("70\n80\n1\n2\n6\n", "1\n2\n6\n"):
+        shell.write("d.csv", head + rows)
+        assert mean_and_count(shell) == (3, 3)
+    shell.write("d.csv", head + "1\n2\n3\n4\n")
+    assert "unclear which are draws" in shell.error("solve -", MEAN_OF_Y)
+
+
+@pytest.mark.parametrize("flags", [[1, 0, 1, 0], [True, False, True, False]])
+def test_a_warmup_column_marks_rows(as_draws, flags):
+    draws = as_draws({"chain": [0, 0, 1, 1], "warmup": flags, "y": [None, 1, 9, 5]})
+    assert solved({"draws": draws, "loss": "L2"})["estimates"] == {
+        "y": {"estimate": 3, "expected_loss": 4}
+    }
+
+
+def test_a_quantity_may_be_called_warmup(shell):
+    shell.write("d.csv", "warmup,y\n1,1\n2.5,3\n")
+    assert mean_and_count(shell) == (2, 2)
+    shell.write("d.csv", "warmup,y\n1,1\n0,3\n")
+    assert mean_and_count(shell, "{draws: d.csv, loss: {a: warmup, b: 9}}") == (0.5, 2)
+
+
+def test_log_weights_count_everywhere(as_draws):
+    draws = as_draws({"y": [50, 0, 8], ".log_weight": [-np.inf, -900, np.log(3) - 900]})
+    assert solved({"draws": draws, "loss": "L2"})["estimates"] == {
+        "y": approx({"estimate": 6, "expected_loss": 12})
+    }
+
+
+def test_some_weight_is_needed(shell):
+    shell.write("d.csv", "y,.log_weight\n1,-Inf\n2,-Inf\n")
+    assert "all 0" in shell.error("solve -", MEAN_OF_Y)
+
+
+def test_chains_are_parted_and_divergences_counted(as_draws):
+    columns = {"chain": ["u", "v"] * 2, "diverging": [True, False, True, False], "y": [1, 2, 3, 4]}
+    draws = loaded(as_draws(columns)).draws.fetch(["y"])
+    assert (list(draws.columns["y"]), list(draws.chain)) == ([1, 3, 2, 4], [0, 0, 1, 1])
+    assert draws.divergent == 2
+
+
+def loaded(draws):
+    return bayesdec.load({"draws": draws})
+
+
+def test_a_missing_value_is_refused(as_draws):
+    with pytest.raises(bayesdec.BayesdecError, match="column y has no value"):
+        solved({"draws": as_draws({"x": [1, 2, 3], "y": [1, None, 3]}), "loss": "L2"})
+
+
+def test_masked_values_are_not_data():
+    masked = np.ma.masked_equal([1, -999, 3], -999)
+    with pytest.raises(bayesdec.BayesdecError, match="masked values"):
+        solved({"draws": {"y": masked}, "loss": "L2"})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {".draw": [1, 1, 2, 2], "name": ["a", "b"] * 2},
+        {"draw": [1, 2, 1, 2], "i": [1, 1, 2, 2]},
+        {"chain": [1, 1, 1, 1], "iteration": [1, 2, 2, 1], "i": [1, 2, 1, 2]},
+        {"run": [1, 2, 2, 1], "strategy": ["a", "b", "a", "b"]},
+        {"variable": ["a", "a", "a", "b"]},
+        {"strategy": ["a", "b"] * 2},
+        {"strategy": ["a", "a", "b", "b"]},
+    ],
+)
+def test_long_form_is_never_pooled(as_draws, columns):
+    draws = as_draws(columns | {"y": [1.5, 20.5, 2.5, 21.5]})
+    with pytest.raises(bayesdec.BayesdecError, match="long form"):
+        solved({"draws": draws, "loss": {"a": "y", "b": 0}})
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "chain,draw,y\n1,1,1\n1,2,2\n2,1,3\n2,2,6\n",
+        "draw,y\n1,1\n2,2\n1,3\n2,6\n",  # two chains, though no column says so
+        "run,y\n1,1\n1,2\n2,3\n2,6\n",
+        "draw,model,y\n1,u,1\n2,u,2\n3,v,3\n4,v,6\n",
+        "model,y\nu,1\nv,2\nv,3\nu,6\n",
+        "rating,y\nAverage,1\nGood,2\nGood,3\nAverage,6\n",
+    ],
+)
+def test_wide_draws_are_all_kept(shell, rows):
+    shell.write("d.csv", rows)
+    assert mean_and_count(shell) == (3, 4)
+
+
+@pytest.mark.parametrize(
+    "closing", ["Total,60\n", "Total,60", "\nMean:,20\nSD,10\n", "min,10\nAVERAGE,20\n"]
+)
+def test_closing_rows_are_not_draws(shell, closing):
+    shell.write("d.csv", "run,y\n1,10\n2,20\n3,30\n" + closing)
+    assert mean_and_count(shell) == (20, 3)
+    assert "closing row" in shell.run("solve -", MEAN_OF_Y).stderr
+
+
+def test_a_pandas_index_names_the_chains():
+    frame = pytest.importorskip("pandas").DataFrame({"chain": [7, 8, 7], "y": [1, 2, 3]})
+    assert list(loaded(frame.set_index("chain")).draws.fetch(["y"]).chain) == [0, 0, 1]
+
+
+def test_data_frames_are_joined_as_files_are():
+    draws = {"cost": pl.DataFrame({"A": [1, 3]}), "price": np.array([2, 4])}
+    assert solved({"draws": draws, "loss": {"a": "cost.A * price"}})["expected_loss"]["a"] == 7
