@@ -41,11 +41,9 @@ def test_estimates_minimise_the_average_loss(rng):
 
 def test_the_mode_is_the_peak_of_scipys_kernel_density(rng):
     x = rng.normal(rng.choice([0, 4, 9], 300), 1)
-    found, density = (
-        solved({"draws": {"x": x}, "loss": "L0"})["estimates"]["x"],
-        stats.gaussian_kde(x),
-    )
-    assert found["bandwidth"] == approx(density.covariance[0, 0] ** 0.5)
+    density = stats.gaussian_kde(x)
+    loss = {"zero-one": {"bandwidth": density.covariance[0, 0] ** 0.5}}
+    found = solved({"draws": {"x": x}, "loss": loss})["estimates"]["x"]
     assert density(found["estimate"]) >= density(np.linspace(-2, 12, 3000)).max() * (1 - 1e-12)
     assert found["expected_loss"] is None
 

@@ -3,19 +3,35 @@
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.smoothing import boundaries
 
 _BINS = 8  # to a bandwidth
+_REACH = 8  # bandwidths
 _MOST_PEAKS = 40
+
+
+def reflected_peaks(values: Array, weights: Array, bandwidth: float) -> tuple[Array, Array]:
+    """As `kernel_peaks`, with what spills over a boundary folded back."""
+    low, high = boundaries(values, weights, bandwidth)
+    below = np.flatnonzero(values < low + _REACH * bandwidth)[::-1]
+    above = np.flatnonzero(values > high - _REACH * bandwidth)[::-1]
+    mirrored = np.concatenate([2 * low - values[below], values, 2 * high - values[above]])
+    masses = np.concatenate([weights[below], weights, weights[above]])
+    places, heights = kernel_peaks(mirrored, masses, bandwidth)
+    places = np.minimum(np.maximum(places, 2 * low - places), 2 * high - places)
+    return np.clip(places, values[0], values[-1]), heights
 
 
 def kernel_peaks(values: Array, weights: Array, bandwidth: float) -> tuple[Array, Array]:
     """The places and heights of every peak that could be the highest. `values` are ascending."""
-    starts = np.flatnonzero(
-        np.diff(np.floor((values - values[0]) * (_BINS / bandwidth)), prepend=-1)
-    )
+    bins = np.floor((values - values[len(values) // 2]) * (_BINS / bandwidth))
+    starts = np.flatnonzero(np.diff(bins, prepend=-np.inf))
     masses = np.add.reduceat(weights, starts)
-    offsets = np.add.reduceat(weights * (values - values[0]), starts)
-    places = values[0] + offsets / np.maximum(masses, 1e-300)
+    # Measured within each bin, so that a far stray costs the others no digits.
+    offsets = values - np.repeat(values[starts], np.diff(starts, append=len(values)))
+    places = values[starts] + np.add.reduceat(weights * offsets, starts) / np.maximum(
+        masses, 1e-300
+    )
     heights = masses.copy()
     for shift in range(1, min(5 * _BINS, len(places))):
         gaps = (places[shift:] - places[:-shift]) / bandwidth
@@ -39,7 +55,8 @@ def _climb(values: Array, weights: Array, bandwidth: float, x: float) -> tuple[f
     """Newton's method near a peak, and the mean shift, which cannot go downhill, elsewhere."""
     for _ in range(200):
         near = slice(
-            *np.searchsorted(values, [x - 8 * bandwidth, x + 8 * bandwidth]) + np.arange(2)
+            *np.searchsorted(values, [x - _REACH * bandwidth, x + _REACH * bandwidth])
+            + np.arange(2)
         )
         z = (values[near] - x) / bandwidth
         kernel = weights[near] * np.exp(-z * z / 2)

@@ -8,6 +8,11 @@ import numpy as np
 
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.belief import Belief, Mode
+from bayesdec_cli.model.kernel import kernel_peaks, reflected_peaks
+from bayesdec_cli.model.smoothing import Window, has_commonest, peak_radius
+
+_NARROWEST = 1e-100  # of the largest draw, so that squared distances do not overflow
+_WINDOW_STEPS = 16  # places at which a window is tried, along its own length
 
 
 def effective_size(weights: Array | None, count: int) -> float:
@@ -49,12 +54,36 @@ class Points(Belief):
         size = effective_size(self.weights, len(self.values))
         return math.sqrt(self.variance * (1 if self.discrete or size < 1.01 else size / (size - 1)))
 
-    @property
+    @cached_property
     def bandwidth(self) -> float:
-        """The sd of the kernel that finds the mode: as given, or by Scott's rule."""
-        return self._bandwidth or self.sd * math.pow(
-            effective_size(self.weights, len(self.values)), -0.2
-        )
+        """The sd of the kernel that finds the mode, or 0 if the mode is the commonest value."""
+        if self._bandwidth or self.discrete:
+            return self._bandwidth or 0.0
+        size = effective_size(self.weights, len(self.values))
+        if self._whole and has_commonest(self._tally[1], size):
+            return 0.0
+        radius = peak_radius(self._shortest, size, dimensions=1)
+        return radius and max(radius, _NARROWEST * float(abs(self.values).max()))
+
+    @cached_property
+    def _whole(self) -> bool:
+        return bool((self.values == np.floor(self.values)).all())
+
+    def _shortest(self, share: float) -> Window:
+        values, below = self._sorted
+        starts = np.arange(0, 1 - share + 1e-12, share / _WINDOW_STEPS) * below[-1]
+        first = np.searchsorted(below[1:-1], starts, side="right")
+        last = np.searchsorted(below[1:-1], starts + share * below[-1])
+        best = np.argmin(values[last] - values[first])
+        held = values[first[best] : last[best] + 1]
+        return Window(float(held[-1] - held[0]) / 2, 1 + int(np.count_nonzero(np.diff(held))))
+
+    @cached_property
+    def _tally(self) -> tuple[Array, Array]:
+        """The different values, and the weight of each."""
+        values, below = self._sorted
+        starts = np.flatnonzero(np.diff(values, prepend=-np.inf))
+        return values[starts], np.diff(below[np.append(starts, -1)])
 
     @cached_property
     def _sorted(self) -> tuple[Array, Array]:
@@ -110,12 +139,14 @@ class Points(Belief):
         values, below = self._sorted
         if values[0] == values[-1]:
             return Mode(float(values[0]))
-        if self.discrete:
-            distinct, starts = np.unique(values, return_index=True)
-            heights = np.diff(below[[*starts, -1]])
+        if self.bandwidth and not self.discrete:
+            find = kernel_peaks if self._bandwidth else reflected_peaks
+            places, heights = find(values, np.diff(below), self.bandwidth)
         else:
-            from bayesdec_cli.model.kernel import kernel_peaks
-
-            distinct, heights = kernel_peaks(values, np.diff(below), self.bandwidth)
-        tops = distinct[heights >= heights.max() * (1 - 1e-11)]
-        return Mode(float(tops.min()), bool(np.ptp(tops) <= 1e-3 * self.bandwidth))
+            places, heights = self._tally
+        tops = places[heights >= heights.max() * (1 - 1e-11)]
+        mode = float(tops.min())
+        return Mode(
+            float(round(mode)) if self._whole and not self._bandwidth else mode,
+            unique=bool(np.ptp(tops) <= 1e-3 * self.bandwidth),
+        )

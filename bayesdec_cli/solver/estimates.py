@@ -23,21 +23,10 @@ class Estimates(Result):
     def __init__(self, problem: QuantityProblem, loss: PointLoss) -> None:
         self.problem, self.loss = problem, loss
         self.beliefs = beliefs_of(problem)
-        if problem.draws and isinstance(loss, ZeroOne):
-            self._note_whole_draws()
         guesses = {name: loss.estimate(belief) for name, belief in self.beliefs.items()}
         self.estimates = {
             name: Estimate(x, self.expected_loss(name, x)) for name, x in guesses.items()
         }
-
-    def _note_whole_draws(self) -> None:
-        for name, belief in self.beliefs.items():
-            assert isinstance(belief, Points)
-            if belief.bandwidth > 0.2 and not (belief.values % 1).any():
-                self.problem.notes.append(
-                    f"the draws of {name} are whole numbers; for the commonest, use the loss "
-                    "{miss: {radius: 0.1}}"
-                )
 
     def expected_loss(self, name: str, guess: float) -> float | None:
         expected = self.loss.expected(self.beliefs[name], guess) if math.isfinite(guess) else guess
@@ -63,7 +52,7 @@ class Estimates(Result):
 def mode_fields(belief: Belief) -> Json:
     """What must be said with a mode."""
     fields: Json = {}
-    if isinstance(belief, Points) and not belief.discrete:
+    if isinstance(belief, Points) and belief.bandwidth and not belief.discrete:
         fields["bandwidth"] = belief.bandwidth
     if remark := belief.mode.remark:
         fields["mode_note"] = remark

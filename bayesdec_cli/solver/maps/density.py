@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.points import effective_size
 from bayesdec_cli.model.search import Axis, Positions
+from bayesdec_cli.solver.maps.kernel import Kernel
 
 _REACH = 6.5  # in kernel sds
 _TILE = 8  # lattice steps
@@ -15,26 +15,12 @@ _ERROR = 1e-7  # relative to the greatest density near the map
 _MOST_EXACT = 2e8  # draws x points
 
 
-def scott_bandwidth(belief: Positions) -> float:
-    """One width for both axes, since a map's distances are the same in every direction."""
-    variances = (
-        np.average((v - np.average(v, weights=belief.weights)) ** 2, weights=belief.weights)
-        for v in (belief.x, belief.y)
-    )
-    return math.sqrt(sum(variances) / 2) * math.pow(
-        effective_size(belief.weights, len(belief.x)), -1 / 6
-    )
-
-
-def log_kernels(belief: Positions, bandwidth: float, x: float, y: float) -> Array:
-    with np.errstate(over="ignore"):
-        return np.asarray(-((belief.x - x) ** 2 + (belief.y - y) ** 2) / (2 * bandwidth**2))
-
-
-def log_density(belief: Positions, bandwidth: float, x: Axis, y: Axis, allowed: Array) -> Array:
+def log_density(belief: Positions, kernel: Kernel, x: Axis, y: Axis, allowed: Array) -> Array:
     """Exact at every allowed point that could be the highest."""
-    shares = belief.masses / belief.masses.sum()
+    shares, bandwidth = belief.masses / belief.masses.sum(), kernel.bandwidth
     sums, top = _approximate(belief, shares, bandwidth, x, y)
+    gains = kernel.gains(x.points, y.points)
+    sums, top = sums * gains, top * gains.max()
     with np.errstate(divide="ignore"):
         logs, log_shares = np.log(sums), np.log(shares)
     best = sums[allowed].max()
@@ -47,7 +33,7 @@ def log_density(belief: Positions, bandwidth: float, x: Axis, y: Axis, allowed: 
         held = shares > 0
         tree = KDTree(np.column_stack([belief.x[held], belief.y[held]]))
         distances, nearest = tree.query(np.stack(np.meshgrid(x.points, y.points), axis=-1))
-        bound = -((np.asarray(distances) / bandwidth) ** 2) / 2
+        bound = -((np.asarray(distances) / bandwidth) ** 2) / 2 + np.log(gains)
         logs = bound + log_shares[held][nearest]
         rivals = allowed & (bound >= logs[allowed].max())
     rows, columns = np.nonzero(rivals)
@@ -55,7 +41,7 @@ def log_density(belief: Positions, bandwidth: float, x: Axis, y: Axis, allowed: 
         logs[rivals] = math.log(best)  # a plateau: so many points so level are tied
     else:
         for row, column in zip(rows, columns, strict=True):
-            terms = log_shares + log_kernels(belief, bandwidth, x.points[column], y.points[row])
+            terms = log_shares + kernel.log_values(belief, x.points[column], y.points[row])
             logs[row, column] = terms.max() + math.log(np.exp(terms - terms.max()).sum())
     return np.asarray(logs - math.log(math.tau * bandwidth**2))
 

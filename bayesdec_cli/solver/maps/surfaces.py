@@ -11,6 +11,7 @@ from bayesdec_cli.model.point_losses import Linear, PointLoss, Squared
 from bayesdec_cli.model.search import SearchLoss, SearchProblem
 from bayesdec_cli.solver.maps import density, distances
 from bayesdec_cli.solver.maps.coverage import coverage
+from bayesdec_cli.solver.maps.kernel import Kernel, fitted_kernel
 
 
 class Surface(ABC):
@@ -135,17 +136,16 @@ class KernelDensity(Surface):
 
     def __init__(self, problem: SearchProblem, bandwidth: float | None) -> None:
         super().__init__(problem)
-        self.bandwidth = (
-            bandwidth or density.scott_bandwidth(self.belief) or min(problem.x.step, problem.y.step)
-        )
+        self.kernel = Kernel(bandwidth) if bandwidth else fitted_kernel(problem)
+        self.bandwidth = self.kernel.bandwidth
 
     def over_grid(self, allowed: Array) -> Array:
         return -density.log_density(
-            self.belief, self.bandwidth, self.problem.x, self.problem.y, allowed
+            self.belief, self.kernel, self.problem.x, self.problem.y, allowed
         )
 
     def by_draw(self, x: float, y: float) -> Array:
-        return np.asarray(-np.exp(density.log_kernels(self.belief, self.bandwidth, x, y)))
+        return np.asarray(-np.exp(self.kernel.log_values(self.belief, x, y)))
 
 
 def surface_for(problem: SearchProblem, loss: SearchLoss) -> Surface:
