@@ -156,6 +156,14 @@ def test_spark_timestamps(shell):
     assert "would be rounded" in shell.error(f"{SCORED} in.pq -o out.pq")
 
 
+def test_a_parquet_type_that_cannot_be_kept_is_refused(shell):
+    pq.write_table(pa.table({"score": [0.5], "kind": ["a"]}), "in.pq", store_schema=False)
+    # pyarrow cannot write an enum, so relabel a string in the file's Thrift footer.
+    string, enum = b"kind\x25\x00\x4c\x1c", b"kind\x25\x08\x4c\x4c"
+    shell.write("in.pq", Path("in.pq").read_bytes().replace(string, enum))
+    assert "column kind has the type ENUM" in shell.error(f"{SCORED} in.pq -o in.pq")
+
+
 def test_row_groups_never_change_the_output(shell, monkeypatch, rng):
     table = pa.table({"id": range(50), "score": rng.random(50)})
     pq.write_table(table, "in.pq", row_group_size=rng.integers(1, 40))
