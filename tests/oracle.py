@@ -4,6 +4,7 @@ It knows the keys that the examples use. Its tolerances are those of its own gri
 """
 
 import math
+import re
 from functools import cache
 
 import numpy as np
@@ -22,7 +23,7 @@ class TooExtremeError(Exception):
 def check_answer(text, answer):
     """True if the figures were compared, and False if only what holds of any answer was."""
     check_invariants(answer)
-    oracle = Oracle(yaml.load(text, yaml.BaseLoader))
+    oracle = Oracle(yaml.load(text.expandtabs(), yaml.BaseLoader))
     try:
         with np.errstate(all="ignore"):
             oracle.check(answer)
@@ -53,6 +54,7 @@ class Oracle:
         self.states = list(file.get("states", file.get("prior", ())))
 
     def number(self, text):
+        text = re.sub(r"(?<![\d.])0+(?=\d)", "", text)  # Python refuses a leading zero.
         return eval(text.replace("%", "/100").replace("^", "**"), {}, self.names) * 1.0
 
     def moderate(self, texts):

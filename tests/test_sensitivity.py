@@ -209,3 +209,10 @@ def test_what_is_not_tried_is_named(shell, problem, words):
     done = shell.run("sensitivity -", problem)
     assert done.exit_code == 0
     assert words in done.stderr
+
+
+def test_a_number_that_must_be_odd_takes_odd_values(shell):
+    shell.example("ground-team")
+    line = "sensitivity ground-team.yaml --set location.samples=2000 --vary budget.square"
+    curve = shell.json(line)["inputs"][0]["curve"]
+    assert [point["value"] for point in curve] == [1, 3, 5, 7, 9, 11, 13]

@@ -77,7 +77,7 @@ class Profile(NamedTuple):
                 best = point.fields.get("probability_best", {}).get(name, 0)
                 chance[name] = max(chance.get(name, 0), best)
         ranked = sorted(
-            gaps, key=lambda name: (-gaps[name].count(0), -chance[name], min(gaps[name]))
+            gaps, key=lambda name: (0 not in gaps[name], -chance[name], min(gaps[name]))
         )
         return [name for name in gaps if name in ranked[:most]]
 
@@ -118,12 +118,16 @@ def _profile(variation: Variation, span: Range, points: int = _CURVE_POINTS) -> 
 
     def spaced(count: int) -> Array:
         inner = np.array([float(f"{x:.15g}") for x in np.linspace(low, high, count)[1:-1]])
-        return np.unique([low, *(inner.round() if variation.whole else inner), high])
+        if variation.whole:  # Some must be odd, too.
+            inner = np.array([*filter(variation.is_valid, np.unique(inner.round()).tolist())])
+        return np.unique([low, *inner, high])
 
     intervals, resolution = list[Stretch](), None
     if decision_of(variation.solution) is not None:
         intervals, resolution = _intervals(variation, spaced(_SCAN_POINTS))
     values = np.union1d(spaced(points), [each.start for each in intervals[:_CURVE_POINTS]])
+    if points == _SKETCH_POINTS:  # So few might all lie to one side of today's answer.
+        values = np.union1d(values, [value])
     # The ends go first, while their solutions are still at hand.
     each = tracked(np.roll(values, 1).tolist(), f"Varying {name}", len(values))
     curve = sorted((_point(x, variation.solve(x)) for x in each), key=lambda point: point.value)

@@ -135,8 +135,8 @@ class Variation:
         if is_valid(bad):
             return bad
         # Often it is only the end itself that is invalid, as with an sd of 0.
-        nearly = bad + math.copysign(_LIMIT_PRECISION * self.scale, good - bad)
-        if bad == 0 and not self.whole and is_valid(nearly):
+        nearly = bad + math.copysign(self.whole or _LIMIT_PRECISION * self.scale, good - bad)
+        if (bad == 0 or self.whole) and is_valid(nearly):
             return nearly
         for _ in range(_MOST_HALVINGS):
             if abs(good - bad) <= max(self.whole, _LIMIT_PRECISION * max(self.scale, abs(good))):

@@ -171,8 +171,12 @@ def _curve(result: Sensitivity, profile: Profile) -> Iterator[Block]:
     for key, title in by_action.items():
         if isinstance(fields[0].get(key), dict):
             yield table(title, [{name: each[key][name] for name in shown} for each in fields])
-    if isinstance(fields[0].get(result.key("expected_loss")), dict):
-        yield from left_out(len(profile.rivals), "actions", MOST_COLUMNS)
+    losses = fields[0].get(result.key("expected_loss"))
+    if isinstance(losses, dict) and (others := [name for name in losses if name not in shown]):
+        yield Aside(
+            f"{len(others):,} of the {len(losses):,} actions are left out ({listing(others)}); "
+            "--json has them all."
+        )
     yield table("The figures", list(map(_figures, fields)))
     yield from left_out(len(fields[0].get("estimates", ())), "estimates", _MOST_ESTIMATES)
 
