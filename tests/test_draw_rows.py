@@ -135,7 +135,8 @@ def test_masked_values_are_not_data():
         {"chain": [1, 1, 1, 1], "iteration": [1, 2, 2, 1], "i": [1, 2, 1, 2]},
         {"run": [1, 2, 2, 1], "strategy": ["a", "b", "a", "b"]},
         {"variable": ["a", "a", "a", "b"]},
-        {"strategy": ["a", "b"] * 2},
+        {"variable": [0, 0, 1, 1], "value": [1, 2, 3, 4]},
+        {"strategy": ["None", "5-FU"] * 2},
         {"strategy": ["a", "a", "b", "b"]},
     ],
 )
@@ -178,3 +179,21 @@ def test_a_pandas_index_names_the_chains():
 def test_data_frames_are_joined_as_files_are():
     draws = {"cost": pl.DataFrame({"A": [1, 3]}), "price": np.array([2, 4])}
     assert solved({"draws": draws, "loss": {"a": "cost.A * price"}})["expected_loss"]["a"] == 7
+
+
+def test_draws_are_read_in_the_encoding_that_the_problem_names(shell):
+    shell.write("d.csv", "цена\n1\n3\n".encode("cp1251"))
+    assert list(shell.json("posterior -", "{draws: d.csv, encoding: cp1251}")["unknowns"]) == [
+        "цена"
+    ]
+
+
+def test_formulas_may_name_numbered_columns(shell):
+    shell.write("d.csv", "1,2\n10.5,20.5\n11.5,21.5\n")
+    problem = "{draws: {cost: d.csv}, loss: {a: cost.1, b: cost.2}}"
+    assert mean_and_count(shell, problem) == (11, 2)
+
+
+def test_labels_may_have_gaps(shell):
+    shell.write("d.csv", "note, y\n , 1\nrerun, 2\nNA, 6\n")
+    assert list(shell.json("posterior -", "draws: d.csv")["unknowns"]) == ["y"]

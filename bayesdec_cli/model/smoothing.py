@@ -10,6 +10,7 @@ from bayesdec_cli.model.arrays import Array
 
 _FEWEST_IN_A_PEAK = 15  # different draws
 _LEAST_SHARE = 0.002  # of the weight, in a peak
+_FEWEST_AT_A_BOUNDARY = 10  # draws within a bandwidth of it
 _LEAST_BEYOND = 0.2  # of the weight in the strip along an edge, for the next strip
 
 
@@ -51,7 +52,7 @@ def has_commonest(masses: Array, size: float) -> bool:
 
 
 def boundaries(values: Array, weights: Array, bandwidth: float) -> tuple[float, float]:
-    """Where the draws are cut off, below and above; infinite where they end in a lone clump.
+    """Where the draws are cut off, below and above; infinite where they thin out or end in a clump.
 
     A kernel spills over a boundary, which would halve the density there.
     """
@@ -59,8 +60,8 @@ def boundaries(values: Array, weights: Array, bandwidth: float) -> tuple[float, 
 
     def lower(values: Array) -> float:
         inward = values - values.min()
-        first = weights[inward <= bandwidth / 2].sum()
-        if weights[inward <= bandwidth].sum() - first < _LEAST_BEYOND * first:
+        near, first = weights[inward <= bandwidth], weights[inward <= bandwidth / 2].sum()
+        if len(near) < _FEWEST_AT_A_BOUNDARY or near.sum() - first < _LEAST_BEYOND * first:
             return -math.inf
         # A rounded value stands for half the gap on either side of it.
         return float(values.min() - inward[inward > 0].min() / 2)

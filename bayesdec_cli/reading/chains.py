@@ -16,7 +16,7 @@ from bayesdec_cli.names import counted, listing
 from bayesdec_cli.reading.cmdstan import rows_before_draws
 from bayesdec_cli.reading.draw_columns import LOG_WEIGHTS, DrawColumns, cells_of, is_set
 from bayesdec_cli.reading.long_form import LongForm
-from bayesdec_cli.reading.tables import Block, DataTable, open_table
+from bayesdec_cli.reading.tables import BLOCK_BYTES, Block, DataTable, open_table
 from bayesdec_cli.reading.tables.ahead import ahead
 from bayesdec_cli.reading.tables.base import Blanks
 from bayesdec_cli.reading.tables.frames import FrameTable
@@ -24,22 +24,25 @@ from bayesdec_cli.reading.totals import is_statistic
 
 Part = Path | FrameTable
 
+_FIRST_BYTES = 1 << 16
 _MOST_CLOSING_ROWS = 12
 
 
 class Chains:
     """Files, or a data frame. `blanks` and `notes` are filled as the rows are read."""
 
-    def __init__(self, parts: Sequence[Part], wanted: Sequence[str] = ()) -> None:
-        self.parts, self.wanted = parts, wanted
+    def __init__(
+        self, parts: Sequence[Part], wanted: Sequence[str], encoding: str | None = None
+    ) -> None:
+        self.parts, self.wanted, self.encoding = parts, wanted, encoding
         self.blanks: dict[Part, Blanks] = {}
         self.notes: dict[Part, str] = {}
         self._read = Draws({}, None)
         self._chain_numbers: dict[tuple[Part, str], int] = {}
-        with self._open(parts[0], size=1 << 16) as table:
+        with self._open(parts[0], _FIRST_BYTES) as table:
             self.columns = DrawColumns(table, wanted)
         for part in parts[1:]:
-            with self._open(part, size=1 << 16) as table:
+            with self._open(part, _FIRST_BYTES) as table:
                 differing = sorted({*table.names} ^ {*self.columns.names})
                 if odd := [name for name in differing if not self._is_optional(name)]:
                     raise table.error(
@@ -50,10 +53,10 @@ class Chains:
     def _is_optional(self, name: str) -> bool:
         return self.columns.is_bookkeeping(name) and name not in (LOG_WEIGHTS, self.columns.warmup)
 
-    def _open(self, part: Part, **size: int) -> AbstractContextManager[DataTable]:
+    def _open(self, part: Part, size: int = BLOCK_BYTES) -> AbstractContextManager[DataTable]:
         if isinstance(part, FrameTable):
             return nullcontext(part)
-        return open_table(part, self.wanted, header=True, comments=True, **size)
+        return open_table(part, self.wanted, comments=True, encoding=self.encoding, size=size)
 
     def fetch(self, names: Sequence[str], weights: str | None = None) -> Draws:
         """Columns of finite numbers, with rows as in the files. `weights` are not negative."""
@@ -126,13 +129,13 @@ class Chains:
             self.notes[part] = f"{table.name}: {rows}: {listing(closing)}"
 
     def _closing_labels(self, block: Block) -> list[str]:
-        """Total, Mean and the like. A label that is used more than once is only a category."""
+        """Total, Mean and the like. A label that is used further up is only a category."""
         named = (*self.columns.labels, *self.columns.numbering)
         for column in {0, *(i for i, name in enumerate(block.table.names) if name in named)}:
             with suppress(BayesdecError):  # nested values
                 cells = block.text([column])[0].fill_null("")
                 last = list(takewhile(is_statistic, cells.tail(_MOST_CLOSING_ROWS).reverse()))
-                if last and cells.is_in(last).sum() == len(set(last)):
+                if last and not cells.head(-len(last)).is_in(last).any():
                     return last[::-1]
         return []
 

@@ -9,6 +9,7 @@ import polars as pl
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.reading.tables import Block, DataTable
+from bayesdec_cli.reading.tables.numerals import is_numeral
 
 LOG_WEIGHTS = ".log_weight"  # where R's posterior package keeps weights
 
@@ -22,7 +23,8 @@ _NUMBERING = (
     r"(__|[_ .]?(id|no|num|number|run))?"
 )
 
-_NUMBER = r"(?i)(?!\d{4}-\d\d-)\s*([-+−.,$€£]*\d|#|(n/?a|nan|null|none|[-+]?inf(inity)?|)\s*$)"
+_MISSING = r"(?i)\s*(#.*|n/?a|nan|null|none|[-+]?inf(inity)?|)\s*"
+_LIKE_A_NUMBER = r"(?!\d{4}-\d\d-)\s*[-+−.,$€£(]*\d"
 _FRACTION = r"\s*[-+]?\d*[.,]\d*[1-9]\d*(e-\d+)?\s*"
 _TRUE = r"(?i)^\s*(1([.,]0*(e\+0+)?)?|t|true|yes)\s*$"
 _FALSE = r"(?i)^\s*(0([.,]0*(e\+0+)?)?|f|false|no)\s*$"
@@ -30,12 +32,16 @@ _FIRST_ROWS = 100
 
 
 class DrawColumns:
-    """A column that is `wanted` by a formula neither marks the warm-up nor numbers the draws."""
+    """`texts` do not start with a number, and those of them that hold none are `labels`.
+
+    A column that is `wanted` by a formula neither marks the warm-up nor numbers the draws.
+    """
 
     def __init__(self, table: DataTable, wanted: Sequence[str]) -> None:
         self.names = [name for name in table.names if name]
         cells = _first_cells(table)
         self.labels = [name for name, column in cells.items() if _are_words(column)]
+        self.texts = [name for name, column in cells.items() if _is_text(column)]
 
         def called(pattern: str, holds: Callable[[pl.Series], bool]) -> list[str]:
             return [name for name in cells if re.fullmatch(pattern, name) and holds(cells[name])]
@@ -84,9 +90,13 @@ def _first_cells(table: DataTable) -> dict[str, pl.Series]:
 
 
 def _are_words(cells: pl.Series) -> bool:
-    return not re.match(_NUMBER, cells[0] or "") and not any(
-        re.match(_NUMBER, cell or "x") for cell in cells
-    )
+    """A column of amounts with their units is not: it is a fault to point out."""
+    return _is_text(cells) and not any(re.match(_LIKE_A_NUMBER, cell or "") for cell in cells)
+
+
+def _is_text(cells: pl.Series) -> bool:
+    filled = (cell for cell in cells if cell and not re.fullmatch(_MISSING, cell))
+    return not is_numeral(next(filled, "0"))
 
 
 def _are_tags(cells: pl.Series) -> bool:

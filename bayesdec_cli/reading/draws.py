@@ -152,7 +152,9 @@ def _open(node: Node, scope: Scope, wanted: tuple[str, ...]) -> Chains:
             )
         items = [node] if isinstance(node, Scalar) else node.as_list("'draws'")
         paths = tuple(dict.fromkeys(path for item in items for path in _matches(item, scope)))
-        return scope.files.once(("draws", paths, wanted), lambda: Chains(paths, wanted))
+        return scope.files.once(
+            ("draws", paths, wanted), lambda: Chains(paths, wanted, scope.encoding), scope.encoding
+        )
 
 
 def _matches(node: Node, scope: Scope) -> list[Path]:

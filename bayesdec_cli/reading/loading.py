@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bayesdec_cli import limits
 from bayesdec_cli.errors import BayesdecError, Location
 from bayesdec_cli.names import Names, listing, suggestion
@@ -24,9 +22,7 @@ _SHELF = Path("problems")
 
 def read_template(source: str | os.PathLike[str] | Mapping[str, Any], *, exact: bool) -> Template:
     if isinstance(source, Mapping):
-        root = from_python(source, "<mapping>")
-        _refuse_masked(source, "<mapping>")
-        return Template(root, "<mapping>", Files(), exact)
+        return Template(from_python(source, "<mapping>"), "<mapping>", Files(), exact)
     if source == STDIN:
         data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
         return Template(parse_yaml(data, "<stdin>"), "<stdin>", Files(), exact)
@@ -37,19 +33,6 @@ def read_template(source: str | os.PathLike[str] | Mapping[str, Any], *, exact: 
     except OSError as error:
         raise BayesdecError(f"cannot read this: {error.strerror}", Location(str(path))) from None
     return Template(parse_yaml(data, str(path)), str(path), Files(path.parent), exact)
-
-
-def _refuse_masked(value: Any, name: str) -> None:
-    """What lies under a mask is not data, though numpy gives it out as if it were."""
-    if isinstance(value, Mapping):
-        for key, item in value.items():
-            _refuse_masked(item, f"{name}[{key}]")
-    elif isinstance(value, list | tuple):
-        for item in value:
-            _refuse_masked(item, name)
-    elif isinstance(value, np.ndarray) and np.ma.is_masked(value):
-        message = "this array has masked values; fill them, or leave them out with .compressed()"
-        raise BayesdecError(message, Location(name))
 
 
 def _find(path: Path) -> Path:

@@ -25,14 +25,14 @@ class LongForm:
 
     def __init__(self, columns: DrawColumns, table: DataTable) -> None:
         self.columns, self.table = columns, table
-        self.labels = [name for name in columns.labels if not columns.is_bookkeeping(name)]
+        self.labels = [name for name in columns.texts if not columns.is_bookkeeping(name)]
         self.numbering = [name for name in columns.numbering if name in table.names]
         melted = any(re.fullmatch(_VALUE, name) for name in columns.names)
-        self.tallies = {
-            name: _Tally(is_key=bool(re.fullmatch(_KEY, name)) or (melted and not self.numbering))
-            for name in self.labels
-            if re.fullmatch(_KEY, name) or not self.numbering
-        }
+        keys = [name for name in self.labels if re.fullmatch(_KEY, name)]
+        keys += [name for name in columns.names if melted and name == "variable"]  # even numbers
+        # Rows that have numbers of their own are separate draws, however they are labelled.
+        unnumbered = [] if self.numbering else self.labels
+        self.tallies = {name: _Tally(is_key=melted or name in keys) for name in keys + unnumbered}
         self._first: tuple[Block, Array, list[str], int] | None = None
 
     def add(self, block: Block, rows: Array, chain: Array | None) -> None:

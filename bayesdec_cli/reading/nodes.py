@@ -222,6 +222,11 @@ def _as_draws(value: Any, place: Place) -> Node | None:
     return Column(value, place) if is_named and hasattr(value, "__array__") else None
 
 
+def _is_masked(value: Any) -> bool:
+    """What lies under a mask is not data, though numpy gives it out as if it were."""
+    return isinstance(value, np.ndarray) and np.ma.is_masked(value)
+
+
 def from_python(value: Any, name: str) -> Node:
     """The tree for mappings, lists, arrays and numbers. Errors show a key's path for its line."""
     count = 0
@@ -233,6 +238,11 @@ def from_python(value: Any, name: str) -> Node:
         where = Location(source.name)
         limits.refuse_above(limits.NESTING, depth, "this is nested {} deep", where)
         limits.refuse_above(limits.VALUES, count, "this holds {} values or more", where)
+        if _is_masked(value):
+            message = (
+                "this array has masked values; fill them, or leave them out with .compressed()"
+            )
+            raise BayesdecError(message, where)
         if re.match(_DRAWS, source.name) and (held := _as_draws(value, place)):
             return held
         if isinstance(value, np.ndarray):

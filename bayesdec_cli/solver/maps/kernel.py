@@ -30,7 +30,9 @@ class Kernel(NamedTuple):
 
     def gains(self, x: Array, y: Array) -> Array:
         """Factors of shape (y, x), which make up for what spills over the boundaries."""
-        return 1 / np.outer(self._inside(y, self.y_boundaries), self._inside(x, self.x_boundaries))
+        return np.outer(
+            1 / self._inside(y, self.y_boundaries), 1 / self._inside(x, self.x_boundaries)
+        )
 
     def _inside(self, points: Array, ends: tuple[float, float]) -> Array:
         depths = np.maximum([points - ends[0], ends[1] - points], 0) / self.bandwidth
