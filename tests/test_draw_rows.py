@@ -197,3 +197,8 @@ def test_formulas_may_name_numbered_columns(shell):
 def test_labels_may_have_gaps(shell):
     shell.write("d.csv", "note, y\n , 1\nrerun, 2\nNA, 6\n")
     assert list(shell.json("posterior -", "draws: d.csv")["unknowns"]) == ["y"]
+
+
+def test_a_list_of_data_frames_is_stacked_as_chains():
+    draws = loaded([pl.DataFrame({"y": [1, 2]}), pl.DataFrame({"y": [3]})]).draws.fetch(["y"])
+    assert (list(draws.columns["y"]), list(draws.chain)) == ([1, 2, 3], [0, 0, 1])

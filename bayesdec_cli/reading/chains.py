@@ -29,7 +29,7 @@ _MOST_CLOSING_ROWS = 12
 
 
 class Chains:
-    """Files, or a data frame. `blanks` and `notes` are filled as the rows are read."""
+    """Files or data frames. `blanks` and `notes` are filled as the rows are read."""
 
     def __init__(
         self, parts: Sequence[Part], wanted: Sequence[str], encoding: str | None = None
@@ -40,14 +40,14 @@ class Chains:
         self._read = Draws({}, None)
         self._chain_numbers: dict[tuple[Part, str], int] = {}
         with self._open(parts[0], _FIRST_BYTES) as table:
-            self.columns = DrawColumns(table, wanted)
+            self.columns, first = DrawColumns(table, wanted), table.name
         for part in parts[1:]:
             with self._open(part, _FIRST_BYTES) as table:
                 differing = sorted({*table.names} ^ {*self.columns.names})
                 if odd := [name for name in differing if not self._is_optional(name)]:
                     raise table.error(
                         f"chains must have the same columns, but only one of this file and "
-                        f"{parts[0]} has {listing(odd)}"
+                        f"{first} has {listing(odd)}"
                     )
 
     def _is_optional(self, name: str) -> bool:

@@ -144,17 +144,20 @@ def _open_sources(node: Node, scope: Scope, wanted: Sequence[str]) -> dict[str, 
 
 
 def _open(node: Node, scope: Scope, wanted: tuple[str, ...]) -> Chains:
+    items = [node] if isinstance(node, Scalar | Frame) else node.as_list("'draws'")
+    found: list[Frame | Path] = []
+    for item in items:
+        found += [item] if isinstance(item, Frame) else _matches(item, scope)
+
+    def stack() -> Chains:
+        parts = [
+            each if isinstance(each, Path) else table_of_frame(each.frame, each.location.file)
+            for each in dict.fromkeys(found)
+        ]
+        return Chains(parts, wanted, scope.encoding)
+
     with node.blamed():
-        if isinstance(node, Frame):
-            frame, name = node.frame, node.location.file
-            return scope.files.once(
-                (node, wanted), lambda: Chains([table_of_frame(frame, name)], wanted)
-            )
-        items = [node] if isinstance(node, Scalar) else node.as_list("'draws'")
-        paths = tuple(dict.fromkeys(path for item in items for path in _matches(item, scope)))
-        return scope.files.once(
-            ("draws", paths, wanted), lambda: Chains(paths, wanted, scope.encoding), scope.encoding
-        )
+        return scope.files.once(("draws", *found, wanted), stack, scope.encoding)
 
 
 def _matches(node: Node, scope: Scope) -> list[Path]:

@@ -216,10 +216,15 @@ def _as_draws(value: Any, place: Place) -> Node | None:
     """Tables and columns are kept whole, to be read as a file is."""
     if hasattr(type(value), "columns"):
         return Frame(value, place)
-    if isinstance(value, list | tuple | range):  # unless it lists files
-        return Column(value, place) if any(isinstance(x, Real) for x in value) else None
-    is_named = not place[0].name.lower().rstrip("]").endswith("draws")
-    return Column(value, place) if is_named and hasattr(value, "__array__") else None
+    if isinstance(value, list | tuple | range):  # of numbers, as against files
+        numbers = value and all(each is None or isinstance(each, Real) for each in value)
+        return Column(value, place) if numbers else None
+    if not hasattr(value, "__array__"):
+        return None
+    if not place[0].name.lower().rstrip("]").endswith("draws"):  # it is under a name
+        return Column(value, place)
+    values = np.asarray(value)
+    return Matrix(values.astype(float), place) if values.dtype.kind in "biuf" else None
 
 
 def _is_masked(value: Any) -> bool:
