@@ -56,6 +56,7 @@ def as_draws(request, shell):
         (1, "stepsize__", WARMUP, ADAPTED),
         (0, "stepsize__", WARMUP, ADAPTED),  # the settings deny the warm-up
         (1, "stepsize__", WARMUP, ""),
+        (1, "stepsize__", "#NAME?,1,1,50\n\n#note\n0,1,1,40\n", ADAPTED),
         (1, "stepsize__", "", ADAPTED),  # it has been cut out
         (1, "stepsize__", "", ""),
         (1, "z", "", ""),  # a model with no parameters

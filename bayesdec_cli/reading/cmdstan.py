@@ -73,5 +73,12 @@ def _count_rows(path: Path, table: DataTable, until: str | None = None) -> tuple
         for line in islice(lines, table.header_line, None):
             if until and line.startswith(until):
                 return rows, True
-            rows += not line.startswith("#") and bool(line.strip(",; \t\n"))
+            rows += _is_row(line, len(table.columns))
     return rows, False
+
+
+def _is_row(line: str, width: int) -> bool:
+    """A row may start with a spreadsheet's #N/A, so the mark alone does not make a comment."""
+    if line.startswith("#"):
+        return line[1:2] > "#" and any(line.count(mark) + 1 == width for mark in ",;\t")
+    return bool(line.strip(",; \t\n"))
