@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _DEFAULTS = {"cost": 0.0, "repeat": 1.0, "detection": 1.0, "step": 1.0}
 _PROBABILITIES = ("sensitivity", "specificity", "detection", "p")
-_NO_BEARING = ("name", "description", "unit", "policies")
+_NO_BEARING = ("name", "description", "unit", "encoding", "policies")
 # These hold names, data, the points to choose among, or how to compute; `parameters` go by name.
 _NO_INPUTS = (
     *(*_NO_BEARING, "parameters", "states", "actions", "observations", "rows"),

@@ -24,7 +24,8 @@ def resolve(node: Node, scope: Scope, states: Names | None = None) -> Node:
             return scope.files.once(path, lambda: _read_npy(path))
         from bayesdec_cli.reading.sheets import read_sheet
 
-        sheet = scope.files.once((path, states and states.names), lambda: read_sheet(path, states))
+        key = path, states and states.names, scope.encoding
+        sheet = scope.files.once(key, lambda: read_sheet(path, states, scope.encoding))
     for name in sheet.totals:
         note = f"{name.location}: {name.kind} only sums up the others, so it is left out"
         if note not in scope.notes:  # a file may be looked at for its names before it is read

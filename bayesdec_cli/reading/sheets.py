@@ -23,9 +23,9 @@ class Sheet(NamedTuple):
     totals: list[Scalar]  # the names of the closing rows and columns that were left out
 
 
-def read_sheet(path: Path, states: Names | None) -> Sheet:
+def read_sheet(path: Path, states: Names | None, encoding: str | None) -> Sheet:
     """`states`, where known, show that a row or column of numerals is really one of names."""
-    with open_table(path, header=False) as table:
+    with open_table(path, header=False, encoding=encoding) as table:
         columns, positions, lines = _filled_columns(table)
     source = Source(table.name)
 
