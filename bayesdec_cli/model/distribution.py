@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,8 +12,12 @@ from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.belief import Belief, Mode
 from bayesdec_cli.model.peaks import first_true, peaks
 
+if TYPE_CHECKING:
+    from bayesdec_cli.model.normal_scores import NormalScores
+
 TINY = 1e-300
 LARGEST_COUNT = 1e15
+_QUANTILE_ERROR = 1e-9  # relative to the probability in the nearer tail
 # Distances from a centre, in units of its spread: close together at first, then ever wider.
 LADDER = np.sinh(
     np.concatenate([np.arange(-9, -3, 0.4), np.arange(-24, 25) / 8, np.arange(3.4, 9.2, 0.4)])
@@ -64,12 +68,15 @@ class Distribution(Belief):
         """Points close enough together to show the shape of the density's bulk."""
         return np.asarray(self.mean + self.sd * LADDER)
 
-    def nodes(self) -> Array:
-        """Points close enough together that the cdf is all but straight between them."""
-        if self.discrete:
-            low, high = self.quantile([1e-18, 1 - 1e-15])
-            return np.unique(np.linspace(low, high + 9, int(min(high - low + 10, 1e6))).round())
-        return self.quantile(1 / (1 + np.exp(-np.sinh(np.linspace(-4.2, 4.2, 1 << 14)))))
+    def from_normal(self, z: Array) -> Array:
+        """The values that have the same tail probabilities as standard normal ones."""
+        return self._normal_scores.values_at(z)
+
+    @cached_property
+    def _normal_scores(self) -> "NormalScores":
+        from bayesdec_cli.model.normal_scores import tabulate
+
+        return tabulate(self)
 
     def log_body(self, x: Array) -> Array:
         inside = (self.low <= x) & (x <= self.high)
@@ -104,6 +111,15 @@ class Distribution(Belief):
         )
         low, high = grid[np.maximum(above - 1, 0)], grid[above]
         return first_true(lambda x: self.cdf(x) >= target, low, high, whole=self.discrete)
+
+    def checked_quantile(self, p: Any, guess: Any) -> Array:
+        """A library's quantiles if the cdf bears them out; scipy's can be far off."""
+        p, guess = np.asarray(p), np.asarray(guess)
+        slack = _QUANTILE_ERROR * np.minimum(p, 1 - p) + 1e-15
+        # Near a pole, the cdf can leap from one float to the next.
+        below, above = (self.cdf(guess + side * 1e-14 * abs(guess)) for side in (-1, 1))
+        right = (below - slack <= p) & (p <= above + slack)
+        return guess if right.all() else np.where(right, guess, Distribution.quantile(self, p))
 
     def log_mgf(self, t: float) -> float:
         from bayesdec_cli.model.quadrature import log_mgf

@@ -87,6 +87,9 @@ class Normal(Symmetric):
     def quantile(self, p: Any) -> Array:
         return np.asarray(self.centre + self.scale * special().ndtri(p))
 
+    def from_normal(self, z: Array) -> Array:
+        return self.centre + self.scale * z
+
     def overshoot(self, guess: float) -> float:
         z = float(self.standard(guess))
         return self.scale * (z * float(self.cdf(guess)) + math.exp(-z * z / 2 - _LOG_ROOT_TAU))
@@ -162,7 +165,7 @@ class StudentT(Symmetric):
         return np.asarray(special().stdtr(self.df, z))
 
     def quantile(self, p: Any) -> Array:
-        return np.asarray(self.centre + self.scale * special().stdtrit(self.df, p))
+        return self.checked_quantile(p, self.centre + self.scale * special().stdtrit(self.df, p))
 
     def overshoot(self, guess: float) -> float:
         if self.df <= 1:
@@ -211,7 +214,7 @@ class Gamma(Distribution):
         return np.asarray(special().gammaincc(self.shape, self._scaled(x)))
 
     def quantile(self, p: Any) -> Array:
-        return np.asarray(special().gammaincinv(self.shape, p) / self.rate)
+        return self.checked_quantile(p, special().gammaincinv(self.shape, p) / self.rate)
 
     def overshoot(self, guess: float) -> float:
         weighted = Gamma(self.shape + 1, self.rate)
@@ -264,7 +267,7 @@ class Beta(Distribution):
         return np.asarray(special().betaincc(self.alpha, self.beta, np.clip(x, 0, 1)))
 
     def quantile(self, p: Any) -> Array:
-        return np.asarray(special().betaincinv(self.alpha, self.beta, p))
+        return self.checked_quantile(p, special().betaincinv(self.alpha, self.beta, p))
 
     def overshoot(self, guess: float) -> float:
         weighted = Beta(self.alpha + 1, self.beta)
@@ -361,6 +364,9 @@ class Lognormal(Distribution):
 
     def quantile(self, p: Any) -> Array:
         return _exp(self.log.quantile(p))
+
+    def from_normal(self, z: Array) -> Array:
+        return _exp(self.log.from_normal(z))
 
     def overshoot(self, guess: float) -> float:
         weighted = Lognormal(self.log.centre + self.log.variance, self.log.scale)

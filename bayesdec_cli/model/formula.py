@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -67,49 +67,83 @@ class Formula(NamedTuple):
         """The degree as a polynomial, given that of some names; infinite if it is not one."""
         return self._fold(lambda _: 0.0, lambda name: degrees.get(name, 0.0), _apply_to_degrees)
 
-    def divisors(self) -> list["Formula"]:
-        """Each part that makes the formula infinite as it passes through 0."""
+    @classmethod
+    def of(cls, symbol: str, *operands: "Formula | float") -> "Formula":
+        """An operator or a function, applied to formulas or numbers."""
+        parts = [each.steps if isinstance(each, Formula) else (each,) for each in operands]
+        return cls("", (*chain(*parts), Operation(symbol, len(parts))))
+
+    @classmethod
+    def number(cls, value: float) -> "Formula":
+        return cls("", (value,))
+
+    @property
+    def symbol(self) -> str | None:
+        """The operator that is applied last; None for a bare name or number."""
+        last = self.steps[-1]
+        return last.symbol if isinstance(last, Operation) else None
+
+    @property
+    def is_comparison(self) -> bool:
+        return self.symbol is not None and self.symbol not in _ON_ARRAYS
+
+    @property
+    def operands(self) -> list["Formula"]:
+        starts: list[int] = []
+        for position, step in enumerate(self.steps[:-1]):
+            if isinstance(step, Operation):
+                del starts[len(starts) - step.arity + 1 :]
+            else:
+                starts.append(position)
+        spans = pairwise([*starts, len(self.steps) - 1])
+        return [Formula("", self.steps[start:stop]) for start, stop in spans]
+
+    def parts(self) -> list["Formula"]:
+        """Itself and every different formula inside it, the innermost first."""
         found = []
-        for symbol, parts in self._operations():
-            if symbol == "/":
-                found += Formula(self.text, parts[1])._factors()
-            elif symbol == "^" and Formula(self.text, parts[1])._constant() <= -1:
-                found += Formula(self.text, parts[0])._factors()
+
+        def join(symbol: str, operands: Sequence[Formula]) -> Formula:
+            found.append(Formula.of(symbol, *operands))
+            return found[-1]
+
+        self._fold(Formula.number, lambda name: Formula("", (name,)), join)
+        return list(dict.fromkeys(found))
+
+    def terms(self) -> list["Formula"]:
+        """Formulas whose sum this is."""
+        return self._flatten("+", "-", lambda term: Formula.of("negate", term))
+
+    def factors(self) -> list["Formula"]:
+        """Formulas whose product this is."""
+        found = self._flatten("*", "/", lambda factor: Formula.of("/", 1.0, factor))
+        return [each for each in found if each.steps != (1,)] or found
+
+    def _flatten(
+        self, direct: str, inverse: str, invert: Callable[["Formula"], "Formula"]
+    ) -> list["Formula"]:
+        found, pending = [], [(self, False)]
+        while pending:
+            part, inverted = pending.pop()
+            if part.symbol in (direct, inverse):
+                left, right = part.operands
+                pending += [(right, inverted != (part.symbol == inverse)), (left, inverted)]
+            else:
+                found.append(invert(part) if inverted else part)
         return found
 
-    def _factors(self) -> list["Formula"]:
-        """Parts that take the formula to 0 with them, as x does x^2, abs(x) and 3*x."""
-        if not isinstance(self.steps[-1], Operation):
-            return [self]
-        symbol, steps = self._operations()[-1]
-        parts = [Formula(self.text, each) for each in steps]
-        if symbol == "^" and parts[1]._constant() >= 1:
-            return parts[0]._factors()
-        return [f for part in parts for f in part._factors()] if symbol in ("*", "abs") else [self]
+    def substitute(self, values: Mapping[str, float | str]) -> "Formula":
+        """With numbers, or other names, in place of some names."""
+        steps = (values.get(step, step) if isinstance(step, str) else step for step in self.steps)
+        return Formula(self.text, tuple(steps))
 
-    def _constant(self) -> float:
-        return math.nan if self.names else float(self.array({}))
+    def replace(self, part: "Formula", other: "Formula") -> "Formula":
+        """With `other` wherever `part` stands."""
 
-    def corners(self) -> list["Formula"]:
-        """Formulas that change sign wherever this one may jump or bend."""
-        found = []
-        for symbol, parts in self._operations():
-            if symbol == "abs":
-                found.append(parts[0])
-            elif symbol in ("min", "max") or symbol not in _ON_ARRAYS:
-                found += [(*a, *b, Operation("-", 2)) for a, b in combinations(parts[:12], 2)]
-        return [Formula(self.text, steps) for steps in found]
+        def join(symbol: str, operands: Sequence[Formula]) -> Formula:
+            joined = Formula.of(symbol, *operands)
+            return other if joined.steps == part.steps else joined
 
-    def _operations(self) -> list[tuple[str, Sequence[tuple[Any, ...]]]]:
-        """Each operator, with the steps of its operands."""
-        found = []
-
-        def join(symbol: str, parts: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
-            found.append((symbol, parts))
-            return (*(step for part in parts for step in part), Operation(symbol, len(parts)))
-
-        self._fold(lambda number: (number,), lambda name: (name,), join)
-        return found
+        return self._fold(Formula.number, lambda name: Formula("", (name,)), join)
 
     def _fold(
         self,

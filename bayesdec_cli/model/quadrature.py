@@ -63,8 +63,8 @@ def log_mgf(distribution: Distribution, t: float) -> float:
 
 def expectation(
     distribution: Distribution, function: Callable[[Array], Array], corners: Array
-) -> float:
-    """E[function(X)], where the function is smooth between its `corners`."""
+) -> tuple[float, float]:
+    """The positive and the negative part of E[function(X)]. It is smooth between `corners`."""
     log_density = bounded(distribution)
 
     def log_f(x: Array) -> Array:
@@ -79,9 +79,10 @@ def expectation(
         )
 
     with np.errstate(all="ignore"):
-        knots = _halved(log_f, np.union1d(_grid(distribution), corners))
+        knots = _halved(log_f, _closing_in(_grid(distribution), corners))
         x, weights = _points(knots[:-1], knots[1:])
-        return float(np.nansum(np.sign(function(x)) * np.exp(log_f(x) + np.log(weights))))
+        terms, values = np.exp(log_f(x) + np.log(weights)), function(x)
+    return float(terms[values > 0].sum()), float(terms[values < 0].sum())
 
 
 def _grid(*factors: Distribution) -> Array:
@@ -110,10 +111,14 @@ def _around_peaks(log_f: LogDensity, grid: Array) -> Array:
     tops = peaks(log_f, grid)
     if not len(tops):
         return grid
-    tops = tops[log_f(tops) >= log_f(tops).max() - 1500]
-    beside = np.clip(np.searchsorted(grid, tops)[:, None] + [-1, 1], 0, len(grid) - 1)
-    ladder = tops[:, None, None] + (grid[beside] - tops[:, None])[..., None] * 0.5 ** np.arange(50)
-    return np.unique(np.concatenate([grid, tops, ladder.ravel()]))
+    return _closing_in(grid, tops[log_f(tops) >= log_f(tops).max() - 1500])
+
+
+def _closing_in(grid: Array, points: Array) -> Array:
+    """The grid, with knots that halve the distance to each point again and again."""
+    beside = grid[np.clip(np.searchsorted(grid, points)[:, None] + [-1, 1], 0, len(grid) - 1)]
+    ladder = points[:, None, None] + (beside - points[:, None])[..., None] * 0.5 ** np.arange(50)
+    return np.unique(np.concatenate([grid, points, ladder.ravel()]))
 
 
 def _halved(log_f: LogDensity, knots: Array) -> Array:
@@ -166,12 +171,6 @@ class Product(Distribution):
     def landmarks(self) -> Array:
         return self.knots
 
-    def nodes(self) -> Array:
-        # Panels are cut finer where they hold more probability.
-        along = np.interp(np.linspace(0, 1, 1 << 13), self._below, np.arange(len(self.knots)))
-        steps = np.union1d(along, np.arange(0, len(self.knots) - 1, 1 / 16))
-        return np.asarray(np.interp(steps, np.arange(len(self.knots)), self.knots))
-
     def _masses(self, low: Array, high: Array) -> tuple[Array, Array]:
         x, weights = _points(low, high)
         return x, np.exp(np.minimum(self.body(x), 700)) * weights
@@ -195,7 +194,10 @@ class Product(Distribution):
         return np.asarray(np.minimum(self._below[panel] + part, 1))
 
     def sf(self, x: Any) -> Array:
-        return np.asarray(1 - self.cdf(x))
+        x, panel = self._locate(x)
+        part = self._masses(x, np.asarray(self.knots[panel + 1]))[1].sum(axis=-1)
+        above = np.append(self._panels[1].sum(axis=1)[::-1].cumsum()[::-1], 0)
+        return np.asarray(np.minimum(above[panel + 1] + part, 1))
 
     @cached_property
     def mean(self) -> float:

@@ -1,9 +1,9 @@
 """Problems whose belief is over a position on a map."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,11 @@ from bayesdec_cli.model.areas import Area, Sweep
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.problem import Problem
+
+if TYPE_CHECKING:
+    from bayesdec_cli.model.simulation import Simulation
+
+LITTLE_LEFT = 0.1  # of a simulation's weight, below which what is left is simulated afresh
 
 
 class Axis(NamedTuple):
@@ -36,17 +41,19 @@ class Axis(NamedTuple):
 class Positions(NamedTuple):
     """Weighted points. Without `weights`, all count alike.
 
-    A simulation is made of replicates, which begin at `starts`, and keeps its `log_density`.
-    Unless it is truncated or reweighted, it keeps the distributions of x and y as well.
+    A simulation keeps its `distribution`, and its replicates serve as `chains`. Unless it is
+    truncated or reweighted, it keeps the distributions of x and y as well.
     """
 
     source: Literal["draws", "simulation", "raster"]
     x: Array
     y: Array
     weights: Array | None = None
-    starts: Array | None = None
-    log_density: Callable[[Array, Array], Array] | None = None
+    chains: Array | None = None
+    divergences: int | None = None
+    distribution: "Simulation | None" = None
     marginals: tuple[Distribution, Distribution] | None = None
+    scale: float = 1.0  # what the weights have been divided by, so as not to underflow
 
     def by_cell(self, x: Axis, y: Axis) -> Array:
         """The share of the weight in the cell around each grid point."""
@@ -56,7 +63,9 @@ class Positions(NamedTuple):
         )
 
     def reweighted(self, weights: Array) -> "Positions":
-        return self._replace(weights=weights / weights.max(), marginals=None)
+        return self._replace(
+            weights=weights / weights.max(), marginals=None, scale=self.scale * weights.max()
+        )
 
     @property
     def masses(self) -> Array:
@@ -117,6 +126,11 @@ class SearchProblem(Problem):
         weights = self.location.masses * self.unfound(
             self.searched, self.location.x, self.location.y
         )
+        distribution = self.location.distribution
+        if distribution and weights.sum() < LITTLE_LEFT * self.location.masses.sum():
+            found = distribution.positions(partial(self.unfound, self.searched))
+            if found.masses.any():
+                return found
         if not weights.any():
             raise self.error(
                 "these searches rule out every place where it could be; lower their 'detection', "

@@ -1,6 +1,7 @@
 """A distribution of positions as quasi-random weighted points."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,60 +9,91 @@ import numpy as np
 from bayesdec_cli import limits
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.families import Normal
-from bayesdec_cli.model.gaussians import Blend, Gaussians
+from bayesdec_cli.model.gaussians import Blend, Gaussians, MultiNormal
 from bayesdec_cli.model.mixture import Mixture
-from bayesdec_cli.model.quasirandom import REPLICATES, normal_points
-from bayesdec_cli.model.search import Positions
+from bayesdec_cli.model.search import LITTLE_LEFT, Positions
+from bayesdec_cli.sample.importance import BLOCK, Event, adapt
+from bayesdec_cli.sample.proposal import Component, Proposal
 
-_MOST_OVERSAMPLING = 64
+Chance = Callable[[Array, Array], Array]  # of x and y
+
+_MOST_OVERSAMPLING = 16
 
 
 class Rectangle(NamedTuple):
     x: tuple[float, float]
     y: tuple[float, float]
 
+    def margin(self, x: Array, y: Array) -> Array:
+        """How far inside each point is."""
+        return np.asarray(np.min([x - self.x[0], self.x[1] - x, y - self.y[0], self.y[1] - y], 0))
+
     def holds(self, x: Array, y: Array) -> Array:
-        return np.asarray((self.x[0] <= x) & (x <= self.x[1]) & (self.y[0] <= y) & (y <= self.y[1]))
+        return self.margin(x, y) >= 0
 
 
-def simulate(blend: Blend, within: Rectangle, samples: int, seed: int) -> Positions:
-    # Where `within` cuts much away, more are drawn, so that about as many are kept.
-    kept = _replicate(blend, 4096, 0, within)[2].sum()
-    size = min(samples / max(kept, 1 / _MOST_OVERSAMPLING), limits.SAMPLES) / REPLICATES
-    replicates = [
-        _replicate(blend, size, seed * REPLICATES + index, within) for index in range(REPLICATES)
-    ]
-    x, y, weights = np.concatenate(replicates, axis=1)
-    starts = np.cumsum([0, *(each.shape[1] for each in replicates[:-1])])
+class Simulation(NamedTuple):
+    """A blend of normals, cut to a rectangle."""
 
-    def log_density(x: Array, y: Array) -> Array:
-        found = Gaussians([blend]).log_density(np.column_stack([x, y]))[:, 0]
-        return np.where(within.holds(x, y), found, -np.inf)
+    blend: Blend
+    within: Rectangle
+    samples: int
+    seed: int
 
-    marginals = None if np.isfinite(within).any() else (_marginal(blend, 0), _marginal(blend, 1))
-    return Positions(
-        "simulation",
-        x,
-        y,
-        weights / REPLICATES,
-        np.unique(starts[starts < len(x)]),
-        log_density,
-        marginals,
-    )
+    def log_density(self, x: Array, y: Array) -> Array:
+        found = Gaussians([self.blend]).log_density(np.column_stack([x, y]))[:, 0]
+        return np.where(self.within.holds(x, y), found, -np.inf)
+
+    def positions(self, unfound: Chance | None = None) -> Positions:
+        """The weights sum to the probability that is left inside, after any failed searches."""
+        from bayesdec_cli.sample.quasirandom import REPLICATES
+
+        def kept(x: Array, y: Array) -> Array:
+            return self.within.holds(x, y) * (unfound(x, y) if unfound else 1.0)
+
+        pilots = [self._pilot(normal, kept) for _, normal in self.blend]
+        masses = np.array([w * each.mass for (w, _), each in zip(self.blend, pilots, strict=True)])
+        parts: list[list[Array]] = [[] for _ in range(REPLICATES)]
+        for index, ((weight, normal), pilot) in enumerate(zip(self.blend, pilots, strict=True)):
+            # Where many points are lost, more are drawn, so that about as many are kept.
+            size = min(self.samples / max(pilot.hit_rate, 1 / _MOST_OVERSAMPLING), limits.SAMPLES)
+            count = math.ceil(size / REPLICATES * masses[index] / (masses.sum() or 1))
+            proposal = Proposal.of(*pilot.proposal, max(count, 1))
+            for replicate, part in enumerate(parts):
+                z, weights = proposal.draw(index << 24, self.seed * REPLICATES + replicate)
+                x, y = normal.from_standard(z)
+                weights *= kept(x, y) * weight / (len(x) * REPLICATES)
+                part.append(np.array([x, y, weights])[:, weights > 0])
+        replicates = [np.hstack(part) for part in parts]
+        x, y, weights = np.hstack(replicates)
+        chains = np.repeat(np.arange(REPLICATES), [each.shape[1] for each in replicates])
+        whole = not (unfound or np.isfinite(self.within).any())
+        marginals = (self._marginal(0), self._marginal(1)) if whole else None
+        return Positions("simulation", x, y, weights, chains, None, self, marginals)
+
+    def _pilot(self, normal: MultiNormal, kept: Chance) -> "_Pilot":
+        """Plain points will do unless little of the normal is kept."""
+
+        def size(z: Array) -> Array:
+            return kept(*normal.from_standard(z))
+
+        def trial(proposal: Proposal) -> _Pilot:
+            z, weights = proposal.draw(0, 0)
+            chances = size(z)
+            return _Pilot(proposal, float(np.mean(chances * weights)), float(np.mean(chances > 0)))
+
+        plain = trial(Proposal([Component.spherical(2, 1)], np.array([BLOCK])))
+        if plain.mass >= LITTLE_LEFT / 4:
+            return plain
+        inside = Event([0, 1], lambda z: self.within.margin(*normal.from_standard(z)))
+        return trial(adapt(size, [inside], 2).proposal)
+
+    def _marginal(self, axis: int) -> Mixture:
+        parts = ((w, n.mean[axis], n.covariance[axis, axis]) for w, n in self.blend)
+        return Mixture([(w, Normal(float(mean), math.sqrt(v))) for w, mean, v in parts])
 
 
-def _marginal(blend: Blend, axis: int) -> Mixture:
-    return Mixture(
-        [(w, Normal(float(n.mean[axis]), math.sqrt(n.covariance[axis, axis]))) for w, n in blend]
-    )
-
-
-def _replicate(blend: Blend, size: float, seed: int, within: Rectangle) -> Array:
-    """Rows of x, y and weight. Each part of the blend gets its share of the points."""
-    parts, start = [], 0
-    for weight, normal in blend:
-        count = math.ceil(size * weight)
-        x, y = normal.from_standard(normal_points(start, start + count, 2, seed))
-        parts.append(np.array([x, y, np.full(count, weight / count)])[:, within.holds(x, y)])
-        start += count
-    return np.concatenate(parts, axis=1)
+class _Pilot(NamedTuple):
+    proposal: Proposal
+    mass: float  # the probability that is kept
+    hit_rate: float  # the share of the points that are

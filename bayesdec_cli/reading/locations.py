@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesdec_cli import limits
 from bayesdec_cli.model.search import Axis, Positions
-from bayesdec_cli.model.simulation import Rectangle, simulate
+from bayesdec_cli.model.simulation import Rectangle, Simulation
 from bayesdec_cli.reading.coordinates import read_span
 from bayesdec_cli.reading.distributions import read_distribution
 from bayesdec_cli.reading.matrix_files import resolve_array
@@ -43,7 +43,8 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
     if "within" in fields and source in ("draws", "grid"):
         kept = within.holds(found.x, found.y)
         masses = None if found.weights is None else found.weights[kept]
-        found = found._replace(x=found.x[kept], y=found.y[kept], weights=masses)
+        chains = None if found.chains is None else found.chains[kept]
+        found = found._replace(x=found.x[kept], y=found.y[kept], weights=masses, chains=chains)
     if not found.masses.any():
         raise fields["within"].error("no draws fall inside 'within'; widen it, or move the belief")
     on_map = x.holds(found.x) & y.holds(found.y)
@@ -66,8 +67,9 @@ def _read_draws(node: Node, weights: Node | None, scope: Scope) -> Positions:
         )
     source = JoinedDraws(node, weights, scope, wanted=("x", "y"))
     names = [source.column(Scalar(name, node.place)) for name in "xy"]
-    columns, masses, *_ = source.fetch(names)
-    return Positions("draws", columns[names[0]], columns[names[1]], masses)
+    draws = source.fetch(names)
+    x, y = (draws.columns[name] for name in names)
+    return Positions("draws", x, y, draws.weights, draws.chain, draws.divergent)
 
 
 def _read_simulation(
@@ -82,4 +84,4 @@ def _read_simulation(
     seed = scope.whole(fields["seed"], "'seed'", most=limits.COUNT) if "seed" in fields else 0
     parts = [(weight, part.mean.tolist(), part.covariance.tolist()) for weight, part in blend]
     numbers = parts, within, samples, seed
-    return scope.files.once("location", lambda: simulate(blend, within, samples, seed), numbers)
+    return scope.files.once("location", Simulation(blend, within, samples, seed).positions, numbers)

@@ -1,17 +1,20 @@
 """Wording and small tables that several reports share."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.evidence import Evidence
-from bayesdec_cli.names import listing
+from bayesdec_cli.names import counted, listing
 from bayesdec_cli.report.blocks import MOST_ROWS, Block, Chosen, Table, left_out
 from bayesdec_cli.report.numbers import distinct, number
 from bayesdec_cli.solver.result import Result
 from bayesdec_cli.solver.verdict import Verdict
+
+if TYPE_CHECKING:
+    from bayesdec_cli.sample.draws import Diagnostics
 
 
 def expected(result: Result) -> str:
@@ -85,3 +88,25 @@ def actions_table(
     ]
     yield Table(f"{title} (* marks the best)", ["action", expected(result), *columns], rows)
     yield from left_out(len(verdict.actions), "actions")
+
+
+def caution(diagnostics: "Diagnostics | None") -> str:
+    """A sentence to put before the answer, if the draws cannot be trusted."""
+    if diagnostics is None or diagnostics.sound:
+        return ""
+    if diagnostics.weights_collapsed:
+        return (
+            f"The weights have collapsed, so that {counted(diagnostics.draws, 'draw')} are worth "
+            f"about {diagnostics.effective_draws:.0f}, and nothing here is firm. "
+        )
+    return f"The chains disagree (R-hat is {diagnostics.r_hat:.3g}), so nothing here is firm. "
+
+
+def draws(diagnostics: "Diagnostics") -> str:
+    """`4,000 draws (1,210 effective, R-hat 1.002, 3 divergences)`."""
+    remarks = [f"{diagnostics.effective_draws:,.0f} effective"]
+    if diagnostics.r_hat is not None:
+        remarks.append(f"R-hat {diagnostics.r_hat:.3f}")
+    if diagnostics.divergences is not None:
+        remarks.append(counted(diagnostics.divergences, "divergence"))
+    return f"{counted(diagnostics.draws, 'draw')} ({', '.join(remarks)})"

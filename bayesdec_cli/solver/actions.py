@@ -1,233 +1,259 @@
 """The best of some named actions, each a formula of the unknowns."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from bayesdec_cli import limits
-from bayesdec_cli.errors import BayesdecError
-from bayesdec_cli.model import quasirandom
 from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.model.corners import corners
+from bayesdec_cli.model.distribution import Distribution
+from bayesdec_cli.model.formula import Formula
 from bayesdec_cli.model.quantities import Draws, NamedActions, QuantityProblem
-from bayesdec_cli.solver.chain_error import standard_error
-from bayesdec_cli.solver.expectations import direct_expectation
-from bayesdec_cli.solver.result import Json, Result, by_name, plain
-from bayesdec_cli.solver.sampling import Sampler, sampler_for
+from bayesdec_cli.sample.draws import Diagnostics, batches
+from bayesdec_cli.solver.result import Json, Result, by_name, diagnostic_fields, plain
 from bayesdec_cli.solver.updating import posterior_of
 from bayesdec_cli.solver.verdict import Verdict, best_actions
 
-_BLOCK = 1 << 14  # rows at a time: few enough to stay in the processor's cache
-_BATCHES = 1 << 14
-_MOST_WORK = 1 << 26  # points x (unknowns + actions)
+_RESOLUTION = 1e-13  # values nearer than this, relatively, tie
+_MOST_UNRESOLVED = 1e-3
 
 
-class _Tally(NamedTuple):
-    """Weighted sums over each batch of draws, which is the last axis."""
+class Comparison(NamedTuple):
+    """The expected losses, with their standard errors and those of their leads over the best."""
 
-    weight: Array
-    least: Array  # of each draw's best action
-    loss: Array
-    wins: Array
+    verdict: Verdict
+    standard_error: Array
+    difference_error: Array
 
-    @classmethod
-    def joined(cls, parts: Sequence["_Tally"]) -> "_Tally":
-        return cls(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
 
-    def merged(self, starts: Array) -> "_Tally":
-        return _Tally(*(np.add.reduceat(each, starts, axis=-1) for each in self))
+class PerfectInformation(NamedTuple):
+    """What comes of taking the best action at every point. `size` is 0 for an exact sum."""
 
-    def mean(self, sums: Array) -> Array:
-        return np.asarray(sums.sum(axis=-1) / self.weight.sum())
+    probability_best: Array
+    evpi: float
+    probability_best_error: float
+    evpi_error: float
+    size: int
 
 
 class ActionsSolution(Result):
-    """`gap_error` is the standard error of the winner's lead over the `runner_up`."""
-
     kind = "actions"
     problem: QuantityProblem
 
     def __init__(self, problem: QuantityProblem, named: NamedActions) -> None:
         self.problem, self.named = problem, named
-        self.parameters = problem.parameters.as_arrays()
-        used = list(dict.fromkeys(named.variables.values()))
-        self.size = 0  # of the sample; 0 where the sum is exact
-        exact = np.full(len(named.actions), np.nan)
+        names = {**problem.parameters.as_arrays(), **named.variables}
+        formulas = [formula.substitute(names) for formula in named.formulas]
+        self.formulas = [Formula.of("negate", f) if problem.utility else f for f in formulas]
+        self.used = list(dict.fromkeys(named.variables.values()))
+        self.diagnostics: Diagnostics | None = None
         if problem.draws:
-            tally = self._average(problem.draws.blocks(used))
+            comparison, self.perfect, self.diagnostics = self._from_draws()
         else:
-            beliefs = {name: posterior_of(problem, name) for name in problem.unknowns}
-            sampler = sampler_for(*((name, beliefs[name]) for name in used))
-            tally, exact = self._integrate(sampler)
+            self.beliefs = {name: posterior_of(problem, name) for name in problem.unknowns}
+            comparison = self._from_unknowns()
+        self.verdict, self.standard_error, self.difference_error = comparison
 
-        simulated = tally.mean(tally.loss)
-        expected = np.where(np.isnan(exact), simulated, exact)
-        self.verdict = Verdict(
-            named.actions, expected, best_actions(expected, tally.mean(abs(tally.loss)))
-        )
-        best = self.verdict.choice
-        self.probability_best = tally.mean(tally.wins)
-        self.evpi = self._evpi(tally)
-        self.regret = self.evpi + np.where(self.verdict.best, 0, expected - expected[best])
+    @property
+    def probability_best(self) -> Array:
+        return self.perfect.probability_best
 
-        noise = np.where(np.isnan(exact)[:, None], tally.loss, 0)
-        self.standard_error = np.array(
-            [standard_error(row, tally.weight) if row.any() else 0.0 for row in noise]
-        )
-        self.runner_up = next(
-            (int(a) for a in np.argsort(expected, kind="stable") if not self.verdict.best[a]), None
-        )
-        self.gap_error = 0.0
-        if self.runner_up is not None and noise.any():
-            self.gap_error = standard_error(noise[self.runner_up] - noise[best], tally.weight)
+    @property
+    def evpi(self) -> float:
+        return self.perfect.evpi
 
-    def _evpi(self, tally: _Tally) -> float:
-        """EVPI = E[L_a - min L] - (E[L_a] - E[L_best]), whichever action a is.
+    @property
+    def behind(self) -> Array:
+        return np.where(self.verdict.best, 0, self.verdict.expected_loss - self.verdict.least)
 
-        In a simulation the steadiest a is taken, which keeps any heavy tail out of it.
-        """
-        shortfall, action = tally.loss - tally.least, self.verdict.choice
-        if shortfall[action].any() and not self.problem.draws:
-            action = int((shortfall / tally.weight).std(axis=1).argmin())
-        behind = self.verdict.expected_loss[action] - self.verdict.least
-        return max(float(tally.mean(shortfall[action]) - behind), 0)
+    @property
+    def regret(self) -> Array:
+        return self.evpi + self.behind
+
+    @property
+    def close_rivals(self) -> list[int]:
+        """The actions that are behind by under two standard errors of the difference."""
+        close = ~(self.behind >= 2 * self.difference_error)
+        close[self.verdict.choice] = False
+        return np.flatnonzero(close).tolist()
 
     @property
     def too_close_to_call(self) -> bool:
-        if self.runner_up is None:
-            return False
-        return bool(
-            self.verdict.expected_loss[self.runner_up] - self.verdict.least < 2 * self.gap_error
-        )
+        unsound = self.diagnostics is not None and not self.diagnostics.sound
+        return bool(self.close_rivals or (unsound and len(self.formulas) > 1))
 
-    @property
     def sample(self) -> Draws:
         """Weighted points that stand for the belief."""
-        draws = self.problem.draws
-        return draws.fetch(list(self.named.variables.values())) if draws else self._sample
+        if self.problem.draws:
+            return self.problem.draws.fetch(self.used)
+        from bayesdec_cli.sample.importance import BLOCK
+        from bayesdec_cli.sample.quasirandom import normal_points
+        from bayesdec_cli.sample.unknowns import Unknowns
 
-    def losses(self, columns: Mapping[str, Any], size: int, first: int = 0) -> Array:
-        """The loss of each action at each draw, of shape (actions, draws)."""
-        values = self._values(columns)
-        losses = np.empty((len(self.named.actions), size))
-        for row, formula in zip(losses, self.named.formulas, strict=True):
-            row[:] = formula.array(values)
-        if not -limits.LOSS < losses.min() <= losses.max() < limits.LOSS:
-            action, draw = np.argwhere(~(abs(losses) < limits.LOSS))[0]
-            names = [
-                name for name in self.named.formulas[action].names if name in self.named.variables
-            ]
-            where = ", ".join(f"{name} is {values[name][draw]:.6g}" for name in names)
-            place = f" at draw {first + draw + 1:,}" if self.problem.draws else ""
-            raise self._error(
-                action,
-                f"does not exist: it has no finite value{place}" + f", where {where}" * bool(where),
-            )
-        return np.asarray(self.signed(losses))
+        unknowns = Unknowns({name: self.beliefs[name] for name in self.used})
+        return Draws(unknowns.values(normal_points(0, BLOCK, unknowns.dimension, 0)), None)
 
-    def _values(self, columns: Mapping[str, Any]) -> dict[str, Any]:
-        return self.parameters | {
-            name: columns[each] for name, each in self.named.variables.items()
-        }
+    def losses(self, draws: Draws) -> Array:
+        """The loss of each action at each point, of shape (actions, points)."""
+        losses = np.empty((len(self.formulas), draws.size))
+        for row, formula in zip(losses, self.formulas, strict=True):
+            row[:] = formula.array(draws.columns)
+        return losses
 
-    def _error(self, action: int, reason: str) -> BayesdecError:
+    @contextmanager
+    def _blaming(self, action: int) -> Iterator[None]:
+        from bayesdec_cli.solver.existence import UndefinedError
+
+        try:
+            yield
+        except UndefinedError as error:
+            raise self._undefined(action, error.message) from None
+
+    def _undefined(self, action: int, reason: str) -> Exception:
         name, key = self.named.actions[action], self.problem.loss_key
-        return self.problem.error(f"the expected {key} of {name} {reason}", key, name)
+        return self.problem.error(f"the expected {key} of {name} does not exist: {reason}", key, name)
 
-    def _tally(self, draws: Draws, batch: int, first: int = 0) -> _Tally:
-        parts = []
-        block = batch * max(1, _BLOCK // batch)
-        for start in range(0, draws.size, block):
-            rows, size = slice(start, start + block), min(block, draws.size - start)
-            losses = self.losses(
-                {name: x[rows] for name, x in draws.columns.items()}, size, first + start
-            )
-            best = best_actions(losses.T).T
-            sums = [
-                np.ones(size),
-                losses.min(axis=0),
-                losses,
-                best / best.sum(axis=0, dtype=np.int32),
-            ]
-            if draws.weights is not None:
-                sums = [each * draws.weights[rows] for each in sums]
-            parts.append(_Tally(*sums).merged(np.arange(0, size, batch)))
-        return _Tally.joined(parts)
+    def _from_unknowns(self) -> Comparison:
+        from bayesdec_cli.sample.quasirandom import replicate_error
+        from bayesdec_cli.solver.expectations import expect
 
-    def _average(self, blocks: Iterable[Draws]) -> _Tally:
-        """A tally whose batches are of about one size, though the number of draws is not known."""
-        parts, starts = [], []
-        for draws in blocks:
-            batch = max(1, (self.size + draws.size) // _BATCHES)
-            parts.append(self._tally(draws, batch, self.size))
-            starts.append(self.size + np.arange(0, draws.size, batch))
-            self.size += draws.size
-        groups = np.concatenate(starts) // batch
-        return _Tally.joined(parts).merged(np.flatnonzero(np.diff(groups, prepend=-1)))
+        found = []
+        for action, formula in enumerate(self.formulas):
+            with self._blaming(action):
+                found.append(expect(formula, self.beliefs))
+        replicates, least, magnitude = map(np.array, zip(*found, strict=True))
+        expected = np.array([each.mean for each in found])
+        verdict = Verdict(self.named.actions, expected, best_actions(expected, magnitude))
+        noise = np.where(least[:, None] > 0, replicates - expected[:, None], 0)
+        same = (replicates == replicates[verdict.choice]).all(axis=1)
+        lead = np.hypot(replicate_error(noise - noise[verdict.choice]), least)
+        lead = np.where(same, 0, np.hypot(lead, least[verdict.choice]))
+        return Comparison(verdict, np.hypot(replicate_error(noise), least), lead)
 
-    def _integrate(self, sampler: Sampler) -> tuple[_Tally, Array]:
-        """A tally with a batch for each replicate, and the expected losses that are exact."""
-        if every := sampler.every_combination():
-            self._sample = every
-            tally = self._tally(every, every.size)
-            return tally, tally.mean(tally.loss)
-        self._sample = sampler.sample(0, _BLOCK, 0)
-        exact = np.array(
-            [self._direct(action, sampler) for action in range(len(self.named.actions))]
-        )
-        spread = self.losses(self.sample.columns, _BLOCK).std(axis=1)
-        tolerance = np.where(
-            np.isnan(exact) & (spread > 0), quasirandom.TARGET_ERROR * spread, np.inf
-        )
-        totals: list[Any] = [0] * len(_Tally._fields)
-        cost = quasirandom.REPLICATES * (len(sampler.beliefs) + len(exact))
-        done, goal = 0, _BLOCK
-        while done < goal:
-            seeds = range(quasirandom.REPLICATES)
-            parts = [
-                self._tally(sampler.sample(done, done + _BLOCK, seed), _BLOCK) for seed in seeds
-            ]
-            totals = [
-                total + part for total, part in zip(totals, _Tally.joined(parts), strict=True)
-            ]
-            tally, done = _Tally(*totals), done + _BLOCK
-            wins, losses = (
-                quasirandom.standard_error((x / tally.weight).T) for x in (tally.wins, tally.loss)
-            )
-            error = wins.max()
-            firm = error <= quasirandom.TARGET_ERROR and (losses <= tolerance).all()
-            if done == goal and not firm and 2 * goal * cost <= _MOST_WORK:
-                goal *= 2
-        if error > 2 * quasirandom.TARGET_ERROR:
+    @cached_property
+    def perfect(self) -> PerfectInformation:
+        from bayesdec_cli.sample.importance import adapt
+        from bayesdec_cli.sample.quasirandom import TARGET_ERROR
+        from bayesdec_cli.sample.unknowns import Unknowns, average
+
+        unknowns = Unknowns({name: self.beliefs[name] for name in self.used})
+        chosen = self.formulas[self.verdict.choice]
+
+        def figures(draws: Draws) -> Array:
+            losses = self.losses(draws)
+            losses[:, ~(abs(losses) < limits.LOSS).all(axis=0)] = 0  # too rare to count
+            return np.vstack([losses[self.verdict.choice] - losses.min(axis=0), _wins(losses)])
+
+        def at(z: Array, weights: Array | None = None) -> Array:
+            return figures(Draws(unknowns.values(z), None))
+
+        if every := unknowns.every_combination():
+            evpi, *wins = figures(every) @ every.weights
+            return PerfectInformation(np.array(wins), float(evpi), 0.0, 0.0, 0)
+        margins = [Formula.of("-", chosen, rival) for rival in self.formulas if rival != chosen]
+        margins += [side.margin for formula in self.formulas for side in corners(formula)]
+        events = [unknowns.event(each) for each in dict.fromkeys(margins) if each.names]
+        found = average(at, adapt(lambda z: at(z)[0], events, unknowns.dimension), 0.0)
+        error = math.hypot(found.error[1:].max(), self._unresolved())
+        if error > 2 * TARGET_ERROR:
             self.problem.notes.append(
                 f"the chance of being best is simulated, to within about {2 * error:.1g}"
             )
-        self.chance_error = float(error)
-        self.size = done * quasirandom.REPLICATES
-        return tally, exact
+        evpi_error = max(float(found.error[0]), math.ulp(0))
+        return PerfectInformation(found.mean[1:], float(found.mean[0]), error, evpi_error, found.size)
 
-    def _direct(self, action: int, sampler: Sampler) -> float:
-        beliefs = {name: sampler.beliefs[each] for name, each in self.named.variables.items()}
-        try:
-            found = direct_expectation(
-                self.named.formulas[action], beliefs, self._values(self.sample.columns)
+    def _unresolved(self) -> float:
+        """The chance that two unknowns are both so near an end that floats cannot order them."""
+        chances = sorted(
+            (_chance_at_ends(belief), name)
+            for name in self.used
+            if isinstance(belief := self.beliefs[name], Distribution) and not belief.discrete
+        )
+        chance = chances[-1][0] * sum(p for p, _ in chances[:-1]) if chances else 0.0
+        if chance > _MOST_UNRESOLVED:
+            (_, first), (_, second) = chances[-2:]
+            raise self.problem.error(
+                f"{first} and {second} are often both too near the end of their range to be told "
+                "apart; give them less extreme priors, such as a beta with alpha and beta of 0.5",
+                *("unknowns", second, "prior"),
             )
-        except BayesdecError as error:
-            raise self._error(action, error.message) from None
-        return float(self.signed(found))
+        return chance
+
+    def _from_draws(self) -> tuple[Comparison, PerfectInformation, Diagnostics]:
+        assert self.problem.draws
+        count = len(self.formulas)
+        unseen = [(a, side) for a, formula in enumerate(self.formulas) for side in corners(formula)]
+        first: list[Mapping[str, Array]] = []
+
+        def figures(draws: Draws, first_row: int) -> Array:
+            losses = self.losses(draws)
+            if not -limits.LOSS < losses.min() <= losses.max() < limits.LOSS:
+                action, row = np.argwhere(~(abs(losses) < limits.LOSS))[0]
+                raise self._no_value(action, draws, row, first_row)
+            first[:] = first or [draws.columns]
+            unseen[:] = [(a, s) for a, s in unseen if not (s.margin.array(draws.columns) > 0).any()]
+            return np.vstack([losses, _wins(losses), losses.min(axis=0)])
+
+        found = batches(self.problem.draws.blocks(self.used), figures, count)
+        expected, wins = found.mean[:count], found.mean[count:-1]
+        spread = np.sqrt(found.squares.sum(axis=1) / found.weights.sum())
+        best = best_actions(expected, abs(found.origin[:count]) + spread)
+        verdict = Verdict(self.named.actions, expected, best)
+        # An event that no draw reached may yet have a chance of about one draw's.
+        missed = np.zeros(count)
+        for action, side in unseen:
+            jump = side.jump(self.formulas[action], first[0]) / found.effective_size
+            missed[action] = math.hypot(missed[action], jump)
+        rows, chosen = found.sums[:count], found.sums[verdict.choice]
+
+        def errors(sums: Sequence[Array] | Array, formulas: Sequence[Formula]) -> Array:
+            pairs = zip(sums, formulas, strict=True)
+            return np.array([found.error(row) if f.names else 0.0 for row, f in pairs])
+
+        leads = [Formula.of("-", each, self.formulas[verdict.choice]) for each in self.formulas]
+        lead = np.hypot(errors(rows - chosen, leads), np.hypot(missed, missed[verdict.choice]))
+        lead[[each == self.formulas[verdict.choice] for each in self.formulas]] = 0
+        regret = chosen - found.sums[-1]
+        evpi = 0.0 if not regret.any() and wins[verdict.choice] else verdict.least - found.mean[-1]
+        perfect = PerfectInformation(wins, max(evpi, 0), math.nan, found.error(regret), found.size)
+        error = np.hypot(errors(rows, self.formulas), missed)
+        return Comparison(verdict, error, lead), perfect, found.diagnostics()
+
+    def _no_value(self, action: int, draws: Draws, row: int, first_row: int) -> Exception:
+        names = self.formulas[action].names
+        values = ", ".join(f"{name} is {draws.columns[name][row]:.6g}" for name in names)
+        place = f"at draw {first_row + row + 1:,}" + f", where {values}" * bool(values)
+        return self._undefined(action, f"it has no finite value {place}")
 
     def fields(self, brief: bool) -> Json:
-        actions = self.named.actions
-        return self.verdict.fields(self) | {
+        actions, perfect = self.named.actions, self.perfect
+        fields = self.verdict.fields(self) | {
             "probability_best": by_name(actions, self.probability_best),
             "regret": by_name(actions, self.regret),
             "standard_error": by_name(actions, self.standard_error),
+            "difference_error": by_name(actions, self.difference_error),
             "evpi": plain(self.evpi),
-            **(
-                {"probability_best_error": self.chance_error}
-                if self.size and not self.problem.draws
-                else {}
-            ),
+            "evpi_error": plain(perfect.evpi_error),
             "too_close_to_call": self.too_close_to_call,
-            **({"draws": self.size} if self.problem.draws else {}),
         }
+        if perfect.size and not self.diagnostics:
+            fields["probability_best_error"] = perfect.probability_best_error
+        return fields | diagnostic_fields(self.diagnostics)
+
+
+def _wins(losses: Array) -> Array:
+    """Actions that tie at a point share it."""
+    best = best_actions(losses.T).T
+    return np.asarray(best / best.sum(axis=0, dtype=np.int32))
+
+
+def _chance_at_ends(belief: Distribution) -> float:
+    low, high = belief.low, belief.high
+    below = belief.cdf(low + max(_RESOLUTION * abs(low), 1e-300)) if math.isfinite(low) else 0
+    above = belief.sf(high - _RESOLUTION * abs(high)) if math.isfinite(high) else 0
+    return float(below + above)

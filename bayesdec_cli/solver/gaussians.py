@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdec_cli.model import quasirandom
-from bayesdec_cli.model.arrays import Array, from_logs, normalised
+from bayesdec_cli.model.arrays import Array
 from bayesdec_cli.model.densities import Densities
 from bayesdec_cli.model.families import Normal
 from bayesdec_cli.model.gaussians import Discriminant, Gaussians, MultiNormal
@@ -14,10 +13,6 @@ from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.solver.regions import RegionSolution
 from bayesdec_cli.solver.result import Json, plain
 from bayesdec_cli.solver.states import StatesSolution
-from bayesdec_cli.solver.verdict import first_of, weigh
-
-_MOST_WORK = 3e9  # points x normals x the cost of one density
-_BLOCK = 1 << 13
 
 
 class GaussianSolution(StatesSolution):
@@ -33,10 +28,9 @@ class GaussianSolution(StatesSolution):
         if isinstance(reduced, Densities):
             self.confusion = RegionSolution(problem, reduced).confusion
         else:
-            replicates = _simulate(problem, reduced)
-            self.confusion = replicates.mean(axis=0)
-            risks = (replicates * problem.loss).sum(axis=1) @ problem.prior
-            self.standard_error = float(quasirandom.standard_error(risks))
+            from bayesdec_cli.solver.gaussian_risk import simulate_confusion
+
+            self.confusion, self.standard_error = simulate_confusion(problem, reduced)
 
     @cached_property
     def discriminants(self) -> dict[str, Discriminant]:
@@ -104,39 +98,3 @@ def _sufficient(gaussians: Gaussians) -> Gaussians | Densities:
     if rank == 1:
         return Densities([Normal(float(mean), 1) for mean in means[:, 0]])
     return Gaussians([[(1.0, MultiNormal(mean, np.eye(rank)))] for mean in means])
-
-
-def _simulate(problem: StatesProblem, gaussians: Gaussians) -> Array:
-    """The confusion matrix in each replicate, with points added until it is firm.
-
-    Every normal gives the same number of points, and each point counts for every state by its
-    share of the density there, which is far steadier than counting it for one state alone.
-    """
-    normals, dimension = gaussians.normals, gaussians.dimension
-    weights = np.zeros((len(problem.states), len(normals)))
-    owners = [state for state, blend in enumerate(gaussians.blends) for _ in blend]
-    weights[owners, np.arange(len(normals))] = [w for blend in gaussians.blends for w, _ in blend]
-    weighted_loss = problem.loss * problem.prior
-    totals = np.zeros((quasirandom.REPLICATES, len(problem.states), len(problem.loss)))
-    cost = quasirandom.REPLICATES * len(normals) ** 2 * (12 + dimension)
-    done, goal = 0, min(_BLOCK, max(256, int(_MOST_WORK / cost)))
-    while True:
-        for seed, total in enumerate(totals):
-            for start in range(done, goal, _BLOCK):
-                z = quasirandom.normal_points(start, min(start + _BLOCK, goal), dimension, seed)
-                for points in (source.from_standard(z) for source in normals):
-                    shares = (
-                        weights @ from_logs(np.array([n.log_density(points) for n in normals]).T).T
-                    )
-                    choice = first_of(weigh(shares.T, weighted_loss)[1])
-                    total += [np.bincount(choice, each, len(problem.loss)) for each in shares]
-        replicates = normalised(totals).transpose(0, 2, 1)
-        error = quasirandom.standard_error(replicates @ problem.prior).max()
-        if error < quasirandom.TARGET_ERROR or 2 * goal * cost > _MOST_WORK:
-            break
-        done, goal = goal, 2 * goal
-    if error > 2 * quasirandom.TARGET_ERROR:
-        problem.notes.append(
-            f"the chance of each action is simulated, to within about {2 * error:.1g}"
-        )
-    return replicates

@@ -5,11 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from bayesdec_cli.model.problem import Problem
+
+if TYPE_CHECKING:
+    from bayesdec_cli.sample.draws import Diagnostics
 
 Json: TypeAlias = dict[str, Any]
 
@@ -62,3 +65,7 @@ def plain(value: Any) -> Any:
 
 def by_name(names: Iterable[str], values: Any) -> Json:
     return dict(zip(names, plain(values), strict=True))
+
+
+def diagnostic_fields(diagnostics: "Diagnostics | None") -> Json:
+    return {name: plain(value) for name, value in vars(diagnostics).items()} if diagnostics else {}

@@ -7,10 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.search import SearchProblem
+from bayesdec_cli.model.points import effective_size
+from bayesdec_cli.model.quantities import Draws
+from bayesdec_cli.model.search import Positions, SearchProblem
+from bayesdec_cli.sample.draws import Diagnostics, diagnose
+from bayesdec_cli.sample.standard_error import independent_error, standard_error
 from bayesdec_cli.solver.maps.costs import square_costs
 from bayesdec_cli.solver.maps.surfaces import surface_for
-from bayesdec_cli.solver.result import Json, Result, plain
+from bayesdec_cli.solver.result import Json, Result, diagnostic_fields, plain
 from bayesdec_cli.solver.verdict import best_actions, first_of
 
 _RUNNERS_UP = 5
@@ -69,15 +73,14 @@ class SearchSolution(Result):
         return Candidate(self._point(index), value, cost, None)
 
     def _error_of_mean(self, values: Array) -> float:
-        """Draws are taken to be independent."""
-        weights = self.belief.masses
-        residuals = weights * (values - np.average(values, weights=weights))
-        if self.belief.starts is not None:
-            residuals = np.add.reduceat(residuals, self.belief.starts)
-        size = len(residuals)
-        if size < 2:
-            return math.nan
-        return float(np.sqrt((residuals**2).sum() * size / (size - 1)) / weights.sum())
+        weights, chains = self.belief.masses, self.belief.chains
+        if self.belief.source == "draws" or chains is None:
+            return standard_error(values * weights, weights, chains)
+        return float(independent_error(*(np.bincount(chains, x) for x in (values * weights, weights))))
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics | None:
+        return position_diagnostics(self.belief)
 
     @cached_property
     def _least_by_draw(self) -> Array:
@@ -87,7 +90,12 @@ class SearchSolution(Result):
     def standard_error(self) -> float | None:
         if self.surface.by_density:
             return None
-        return self._error_of_mean(self._least_by_draw) if self.surface.is_sampled else 0.0
+        if not self.surface.is_sampled:
+            return 0.0
+        # Where every draw is found, or none, the next might yet differ.
+        one_draw = self.loss.sweep.detection if self.loss.sweep else 0
+        one_draw /= effective_size(self.belief.weights, len(self.belief.x))
+        return self._error_of_mean(self._least_by_draw) if np.ptp(self._least_by_draw) else one_draw
 
     @cached_property
     def runners_up(self) -> list[tuple[Candidate, bool]]:
@@ -101,9 +109,11 @@ class SearchSolution(Result):
     def _too_close_to_call(self, rival: Candidate) -> bool:
         if not self.surface.is_sampled:
             return False
+        if self.diagnostics and not self.diagnostics.sound:
+            return True
         gaps = self.surface.by_draw(*rival.point) - self._least_by_draw
         # An error judged from a few replicates is itself uncertain, so it is given more room.
-        room = self._error_of_mean(gaps) * (2 if self.belief.starts is None else 3.5)
+        room = self._error_of_mean(gaps) * (2 if self.belief.source == "draws" else 3.5)
         return bool(np.average(gaps, weights=self.belief.weights) < room)
 
     def score(self, x: float, y: float) -> tuple[float, bool | None]:
@@ -131,6 +141,7 @@ class SearchSolution(Result):
 
     def fields(self, brief: bool) -> Json:
         return self.entry(self.best) | {
+            **diagnostic_fields(self.diagnostics),
             **({"bandwidth": self.surface.bandwidth} if self.surface.bandwidth else {}),
             "standard_error": plain(self.standard_error),
             "tie_count": self.tie_count,
@@ -138,3 +149,10 @@ class SearchSolution(Result):
                 self.entry(each) | {"too_close_to_call": close} for each, close in self.runners_up
             ],
         }
+
+
+def position_diagnostics(belief: Positions) -> Diagnostics | None:
+    if belief.source != "draws":
+        return None
+    columns = {"x": belief.x, "y": belief.y}
+    return diagnose(Draws(columns, belief.weights, belief.chains, belief.divergences), "xy")

@@ -101,16 +101,15 @@ def _histogram(label: str, points: Points, low: float, high: float) -> Curve:
 def _losses(solution: ActionsSolution) -> Chart:
     """As cumulative curves, since an action whose loss is certain has no density."""
     actions, expected, _ = solution.verdict
-    columns, weights = solution.sample.columns, solution.sample.weights
-    rows = slice(None, None, 1 + solution.sample.size // _MOST_DRAWS)
-    size = len(range(solution.sample.size)[rows])
-    losses = solution.signed(solution.losses({name: x[rows] for name, x in columns.items()}, size))
+    sample = solution.sample()
+    sample = sample.rows(slice(None, None, 1 + sample.size // _MOST_DRAWS))
+    losses = solution.signed(solution.losses(sample))
     shown = phrases.leading(expected, _MOST_ACTIONS)
     levels = np.linspace(0.002, 0.998, 400)
     curves = [
         Curve(
             actions[a],
-            Points(losses[a], None if weights is None else weights[rows]).quantile(levels),
+            Points(losses[a], sample.weights).quantile(levels),
             levels,
         )
         for a in shown

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesdec_cli.names import counted
+from bayesdec_cli.names import counted, listing
 from bayesdec_cli.report import phrases
 from bayesdec_cli.report.blocks import Answer, Aside, Block, Sheet
 from bayesdec_cli.report.numbers import number, percent, probability
@@ -13,9 +13,10 @@ from bayesdec_cli.solver.actions import ActionsSolution
 
 def report(solution: ActionsSolution) -> Iterator[Block]:
     verdict, chances = solution.verdict, solution.probability_best
-    answer = phrases.sentence(phrases.choose(solution, verdict))
-    if solution.too_close_to_call:
-        answer += " That lead is within simulation error, so more draws could reverse it."
+    answer = phrases.caution(solution.diagnostics)
+    answer += phrases.sentence(phrases.choose(solution, verdict))
+    if rivals := listing(verdict.actions[rival] for rival in solution.close_rivals):
+        answer += f" Its lead over {rivals} is within simulation error, so it could be reversed."
     often = int(np.argmax(chances))
     if not verdict.best[often] and chances[often] > chances[verdict.choice] + 1e-4:
         answer += (
@@ -27,19 +28,25 @@ def report(solution: ActionsSolution) -> Iterator[Block]:
         "chance of being best": list(map(probability, chances)),
         "regret": list(map(number, solution.regret)),
     }
-    if solution.standard_error.any():
-        columns["standard error"] = [number(error, 2) for error in solution.standard_error]
+    if solution.difference_error.any():
+        errors = [number(error, 2) for error in solution.difference_error]
+        errors[verdict.choice] = "-"
+        columns["error of the gap"] = errors
     yield from phrases.actions_table(solution, "Each action", verdict, **columns)
     worth = phrases.with_unit(solution, number(solution.evpi))
     yield f"Knowing every unknown before choosing would be worth {worth} (the EVPI)."
-    if solution.size:
-        noun = "draw" if solution.problem.draws else "quasi-random point"
-        yield Aside(f"From {counted(solution.size, noun)}.")
+    gap = " The error of the gap is the standard error of the difference from the best action."
+    gap *= "error of the gap" in columns
+    if solution.diagnostics:
+        yield Aside(f"From {phrases.draws(solution.diagnostics)}.{gap}")
+    elif size := solution.perfect.size:
+        yield Aside(f"From {counted(size, 'quasi-random point')}.{gap}")
 
 
 def sheet(solution: ActionsSolution) -> Sheet:
     actions, expected, best = solution.verdict
-    columns = solution.probability_best, solution.regret, solution.standard_error
+    columns = [solution.probability_best, solution.regret]
+    columns += [solution.standard_error, solution.difference_error]
     return Sheet(
         [
             "action",
@@ -48,6 +55,7 @@ def sheet(solution: ActionsSolution) -> Sheet:
             "probability_best",
             "regret",
             "standard_error",
+            "difference_error",
         ],
         zip(actions, solution.signed(expected), best, *columns, strict=True),
     )

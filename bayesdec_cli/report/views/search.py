@@ -17,7 +17,8 @@ def place(candidate: Candidate) -> str:
 
 
 def report(solution: SearchSolution) -> Iterator[Block]:
-    yield Answer(f"Search at {place(solution.best)}. {_outcome(solution)}{_firmness(solution)}")
+    answer = f"Search at {place(solution.best)}. {_outcome(solution)}{_firmness(solution)}"
+    yield Answer(phrases.caution(solution.diagnostics) + answer)
     ranked = [solution.best, *(candidate for candidate, _ in solution.runners_up)]
     figures = distinct(
         c.density if solution.surface.by_density else c.expected_loss for c in ranked
@@ -68,8 +69,10 @@ def _firmness(solution: SearchSolution) -> str:
 
 def method(solution: SearchSolution) -> str:
     belief = solution.belief
-    noun = {"draws": "draw", "simulation": "quasi-random point", "raster": "raster cell"}
-    text = f"From {counted(len(belief.x), noun[belief.source])}"
+    noun = "raster cell" if belief.source == "raster" else "quasi-random point"
+    text = f"From {counted(len(belief.x), noun)}"
+    if solution.diagnostics:
+        text = f"From {phrases.draws(solution.diagnostics)}"
     if solution.problem.searched:
         text += f", reweighted by {counted(len(solution.problem.searched), 'failed sweep')}"
     if solution.surface.bandwidth:

@@ -117,12 +117,12 @@ class OwnDensity(WrongCell):
         self.is_sampled = False
 
     def over_grid(self, allowed: Array) -> Array:
-        problem, before = self.problem, self.problem.location
-        assert before.log_density
+        problem, belief = self.problem, self.belief
+        assert belief.distribution
         x, y = (each.ravel() for each in np.meshgrid(problem.x.points, problem.y.points))
-        remaining = before.masses @ problem.unfound(problem.searched, before.x, before.y)
+        remaining = belief.masses.sum() * belief.scale
         with np.errstate(divide="ignore"):
-            logs = before.log_density(x, y) + np.log(
+            logs = belief.distribution.log_density(x, y) + np.log(
                 problem.unfound(problem.searched, x, y) / remaining
             )
         return np.asarray(-logs.reshape(allowed.shape))
