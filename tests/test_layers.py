@@ -7,13 +7,14 @@ from conftest import ROOT
 
 SHARED = {"errors", "limits", "names", "progress"}
 BELOW = {
-    "model": set(),
+    "model": {"sample"},
+    "sample": {"model"},
     "reading": {"model"},
-    "solver": {"model"},
+    "solver": {"model", "sample"},
     "analysis": {"model", "reading", "solver"},
-    "report": {"model", "reading", "solver", "analysis"},
+    "report": {"model", "sample", "reading", "solver", "analysis"},
     "api": {"model", "reading", "solver", "analysis"},
-    **{name: set() for name in SHARED},
+    **{name: set() for name in sorted(SHARED)},
 }
 
 

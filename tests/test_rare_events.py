@@ -55,7 +55,11 @@ RARE = {
     "bounded": ([UNIFORM] * 3, "x0 + x1 + x2 > 2.998", 0.002**3 / 6),
     "counts": ([POISSON] * 8, f"{each('{}', ' + ', 8)} >= 45", stats.poisson.sf(44, 16)),
     "a flat window": ([STANDARD] * 2, "abs(x0 - x1) < 1e-8", special.erf(1e-8 / 2)),
-    "a curved window": ([GAMMA] * 2, "3 < x0 + x1 < 3.00001", 1e-5 * stats.gamma.pdf(3, 4)),
+    "a curved window": (
+        [GAMMA] * 2,
+        "3 < x0 + x1 < 3.001",
+        np.diff(stats.gamma.cdf([3, 3.001], 4))[0],
+    ),
     "a bump": ([STANDARD] * 2, "exp(-1e8 * (x0 + x1)^2)", (1 + 4e8) ** -0.5),
     "a heavy tail": ([STANDARD] * 3, "exp(3 * (x0 + x1 + x2))", math.exp(13.5)),
     "a saddle": ([STANDARD] * 2, "exp(0.8 * x0 * x1)", 1 / 0.6),
@@ -71,9 +75,15 @@ def test_a_rare_event_is_good_to_two_percent(priors, formula, truth):
 
 def test_the_truth_lies_within_four_stated_errors(rng):
     count = rng.integers(2, 7)
-    means, sds, slopes = rng.normal(0, 5, count), rng.uniform(0.2, 3, count), rng.normal(0, 2, count)
+    means, sds, slopes = (
+        rng.normal(0, 5, count),
+        rng.uniform(0.2, 3, count),
+        rng.normal(0, 2, count),
+    )
     priors = [{"normal": {"mean": m, "sd": s}} for m, s in zip(means, sds, strict=True)]
-    line = " + ".join(f"({a}) * (x{i} - ({m}))" for i, (a, m) in enumerate(zip(slopes, means, strict=True)))
+    line = " + ".join(
+        f"({a}) * (x{i} - ({m}))" for i, (a, m) in enumerate(zip(slopes, means, strict=True))
+    )
     sd, z = np.linalg.norm(slopes * sds), rng.uniform(0, 6)
     formula, truth = [
         (f"{line} > {z * sd}", tail(z)),
@@ -131,6 +141,49 @@ def test_an_expectation_that_does_not_exist_is_refused(priors, formula):
 def test_a_sample_without_a_hit_is_not_certainty():
     found, error = expectation([UNIFORM] * 2, "1e10 * (x0 + x1 > 3)")
     assert found == 0 < error < 1e-6
+
+
+def test_a_window_too_narrow_for_any_proposal_states_its_error(monkeypatch):
+    monkeypatch.setattr("bayesdec_cli.sample.unknowns._MOST_WORK", 1)
+    found, error = expectation([GAMMA] * 2, "3 < x0 + x1 < 3.0000001")
+    truth = 1e-7 * stats.gamma.pdf(3, 4)
+    assert abs(found - truth) < 4 * error < truth / 2
+
+
+def test_mistakes_between_classes_that_lie_far_apart():
+    far = {"normal": {"mean": [14, 0, 0], "sd": 1.2}}
+    likelihood = {"ok": {"normal": {"mean": [0, 0, 0], "sd": 1}}, "bad": far}
+    loss = {"ignore": [0, 1e9], "act": [1, 0]}
+    answer = solved({"prior": {"ok": 0.99, "bad": 0.01}, "likelihood": likelihood, "loss": loss})
+    # One ignores inside a sphere, so each mistake is a noncentral chi-square tail.
+    centre = -14 / 0.44
+    radius2 = centre**2 * 1.44 + 2 * math.log(0.99 / 1e7 * 1.2**3) * 1.44 / 0.44
+    truth = 0.99 * stats.ncx2.sf(radius2, 3, centre**2)
+    truth += 1e7 * stats.ncx2.cdf(radius2 / 1.44, 3, (14 - centre) ** 2 / 1.44)
+    assert abs(answer["bayes_risk"] - truth) < 4 * answer["standard_error"] < 0.02 * truth
+
+
+@pytest.mark.parametrize("radius", [2, 4.5, 7])
+def test_what_is_left_after_a_wide_search(radius):
+    axis = {"from": -9, "to": 9}
+    search = {
+        "map": {"x": axis, "y": axis},
+        "location": {"normal": {"mean": [0, 0], "sd": 1}},
+        "loss": "squared",
+        "searched": [{"at": [0, 0], "radius": radius}],
+    }
+    answer = solved(search)
+    # The squared distance is exponential with mean 2, and so has no memory.
+    assert answer["point"] == {"x": 0, "y": 0}
+    assert abs(answer["expected_loss"] - radius**2 - 2) < 4 * answer["standard_error"] < 0.05
+
+
+def test_a_switch_on_simulated_values_has_an_error():
+    rare = problem([STANDARD] * 2, {"risk": "1e9 * (x0 + x1 > 7)", "insure": "premium"})
+    loaded = bayesdec.load(rare | {"parameters": {"premium": 100}})
+    (entry,) = bayesdec.sensitivity(loaded, {"premium": (0, 900)}).to_dict(brief=True)["inputs"]
+    (switch,), (error,) = entry["switches"], entry["switch_errors"]
+    assert abs(switch - 1e9 * tail(7 / 2**0.5)) < 4 * error < 0.02 * switch
 
 
 def test_evpi_may_lie_in_the_tail():

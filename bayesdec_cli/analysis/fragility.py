@@ -30,6 +30,7 @@ class Margin(NamedTuple):
     above: Stretch | None
     whole: bool
     tried: int | None  # about how many values each way, or None where no switch can be missed
+    switch_errors: list[float]
 
     @property
     def switches(self) -> list[float]:
@@ -66,7 +67,8 @@ def margin_of(variation: Variation, decision: Any) -> Margin:
     # A probability near 1 is as far from certain as its complement is from impossible.
     scale = (min(value, 1 - value) or 1) if variation.input.is_probability else variation.scale
     tried = None if variation.input.linear else len(shares)
-    return Margin(variation.input, scale, sides[0], sides[1], variation.whole, tried)
+    errors = [variation.switch_error(side.start) for side in sides if side]
+    return Margin(variation.input, scale, sides[0], sides[1], variation.whole, tried, errors)
 
 
 def _first_change(variation: Variation, scan: Array, decision: Any) -> Stretch | None:
@@ -106,6 +108,7 @@ class Fragility(Result):
             "name": margin.input.name,
             "value": margin.input.value,
             "switches": plain(margin.switches),
+            "switch_errors": plain(margin.switch_errors),
             "intervals": [held | {"decision": self.decision}],
             "below": below,
             "above": above,

@@ -54,6 +54,7 @@ class Profile(NamedTuple):
     intervals: list[Stretch]
     resolution: float | None
     curve: list[Point]
+    switch_errors: list[float]
 
     @property
     def switches(self) -> list[float]:
@@ -131,7 +132,9 @@ def _profile(variation: Variation, span: Range, points: int = _CURVE_POINTS) -> 
     # The ends go first, while their solutions are still at hand.
     each = tracked(np.roll(values, 1).tolist(), f"Varying {name}", len(values))
     curve = sorted((_point(x, variation.solve(x)) for x in each), key=lambda point: point.value)
-    return Profile(name, value, variation.input.is_probability, intervals, resolution, curve)
+    errors = [variation.switch_error(each.start) for each in intervals[1:]]
+    is_probability = variation.input.is_probability
+    return Profile(name, value, is_probability, intervals, resolution, curve, errors)
 
 
 def _usual_range(variation: Variation) -> tuple[float, float]:
@@ -237,6 +240,7 @@ def _entry(profile: Profile, brief: bool) -> Json:
         "name": profile.name,
         "value": profile.value,
         "switches": plain(profile.switches),
+        "switch_errors": plain(profile.switch_errors),
         "intervals": [
             {"from": plain(a), "to": plain(b), "decision": d} for a, b, d in profile.intervals
         ],

@@ -10,7 +10,6 @@ import numpy as np
 
 from bayesdec_cli.errors import BayesdecError
 from bayesdec_cli.model.problem import Input, Problem
-from bayesdec_cli.model.quantities import NamedActions, QuantityProblem
 from bayesdec_cli.model.states import StatesProblem
 from bayesdec_cli.solver.actions import ActionsSolution
 from bayesdec_cli.solver.dispatch import solve_problem
@@ -18,10 +17,9 @@ from bayesdec_cli.solver.plan import PlanSolution
 from bayesdec_cli.solver.result import Result
 from bayesdec_cli.solver.states import StatesSolution
 from bayesdec_cli.solver.table import TableSolution
-from bayesdec_cli.solver.updating import posterior_of
-from bayesdec_cli.solver.verdict import Verdict, best_actions
 
 _REMEMBERED = 3
+_SLOPE_STEP = 0.01  # relative
 _LIMIT_PRECISION = 1e-7  # relative, of where a problem becomes invalid
 _MOST_HALVINGS = 70
 # The keys that give a distribution its width, each with the power that makes it a length.
@@ -72,9 +70,23 @@ class Variation:
         )
 
     def decision(self, value: float) -> Any:
-        if value != self.input.value and (verdict := _verdict_at_means(self.at(value))):
-            return verdict.action
         return decision_of(self.solve(value))
+
+    def switch_error(self, switch: float) -> float:
+        """The standard error of a switch: that of the lead there, over the lead's slope."""
+        if not (isinstance(self.solution, ActionsSolution) and self.solution.standard_error.any()):
+            return 0.0
+        step = self.whole or _SLOPE_STEP * (abs(switch) or self.scale)
+        ends = [
+            x if self.is_valid(x, solved=True) else switch for x in (switch - step, switch + step)
+        ]
+        below, above = map(self.solve, ends)
+        assert isinstance(below, ActionsSolution)
+        assert isinstance(above, ActionsSolution)
+        before, after = below.verdict.choice, above.verdict.choice
+        change = below.behind[after] + above.behind[before]
+        error = max(below.difference_error[after], above.difference_error[before])
+        return float(error * (ends[1] - ends[0]) / change if change else step)
 
     def is_valid(self, value: float, *, solved: bool = False) -> bool:
         """Some faults, such as a budget that allows nothing, show only once it is `solved`."""
@@ -86,10 +98,11 @@ class Variation:
 
     @cached_property
     def is_slow(self) -> bool:
-        """Whether each value tried takes a simulation, or a whole map."""
-        if isinstance(self.problem, QuantityProblem):
-            simulated = isinstance(self.solution, ActionsSolution) and not self.problem.draws
-            return simulated and _verdict_at_means(self.problem) is None
+        """Whether each value tried takes an integral, a simulation or a whole map."""
+        if isinstance(self.solution, ActionsSolution):
+            formulas = self.solution.formulas
+            curved = any(f.degree({name: 1}) > 1 for f in formulas for name in f.names)
+            return curved and not self.solution.problem.draws
         return self.problem.kind == "search" or bool(getattr(self.solution, "standard_error", 0))
 
     @property
@@ -147,18 +160,3 @@ class Variation:
         slack = 2e-6 * (1 if self.input.is_probability else self.scale)
         near = (round(good, digits) for digits in range(12))
         return next((x for x in near if abs(x - good) < slack and is_valid(x)), good)
-
-
-def _verdict_at_means(problem: Problem) -> Verdict | None:
-    """If each formula is linear in each independent unknown, E[f(x)] = f(E[x]), with no sample."""
-    if not isinstance(problem, QuantityProblem) or not isinstance(problem.loss, NamedActions):
-        return None
-    actions, formulas, variables = problem.loss
-    for unknown in variables.values():
-        degrees = {name: 1 for name, each in variables.items() if each == unknown}
-        if problem.draws or any(formula.degree(degrees) > 1 for formula in formulas):
-            return None
-    means = {name: posterior_of(problem, unknown).mean for name, unknown in variables.items()}
-    values = np.array([each.array(problem.parameters.as_arrays() | means) for each in formulas])
-    losses = -values if problem.utility else values
-    return Verdict(actions, losses, best_actions(losses)) if np.isfinite(losses).all() else None

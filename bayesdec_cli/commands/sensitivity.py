@@ -46,8 +46,7 @@ def sensitivity(
 ) -> None:
     """Find when the answer would change.
 
-    Without --vary it tries every parameter, prior entry, loss entry and test cost, and lists the
-    most fragile first.
+    Without --vary it tries each number of the problem alone, and lists the most fragile first.
 
     \b
     Example:

@@ -35,7 +35,7 @@ class Origin(Protocol):
         """The number that `--set` knows by this name."""
 
     def inputs(self, problem: "Problem") -> list[Input]:
-        """Every parameter, prior entry, loss entry and test cost."""
+        """Every number that the answer depends on."""
 
     def sections_using(self, parameter: str) -> Mapping[str, float]:
         """The parts of the file that depend on a parameter, each with its degree in it."""

@@ -50,7 +50,7 @@ class Sampler(NamedTuple):
     def cost(self) -> float:
         """Of a point, in evaluations of one coordinate."""
         dimension = len(self.proposal.components[0].mean)
-        return dimension * (1 + 40 * len(self.narrow)) + len(self.proposal.components)
+        return dimension * (1 + 20 * len(self.narrow)) + len(self.proposal.components)
 
     def draw(self, start: int, seed: int) -> tuple[Array, Array]:
         """Points of shape (dimension, points), and weights that sum to about 1."""
@@ -74,7 +74,7 @@ def survey(dimension: int) -> tuple[Array, Array]:
 
 def adapt(size: Function, events: Sequence[Event], dimension: int) -> Sampler:
     """A sampler for an integrand whose distance from its usual value is `size`."""
-    # A little wider than the belief, so that weighted tails die away, which quasi-random points need.
+    # A little wider than the belief, since quasi-random points need weighted tails to die away.
     base = Component.spherical(dimension, 1 + 1 / max(dimension, 2))
     points, _ = survey(dimension)
     fitted, narrow, missed = list[Component](), list[Event](), list[float]()

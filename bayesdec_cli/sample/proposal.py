@@ -57,7 +57,9 @@ class Proposal(NamedTuple):
         """A block of quasi-random points, and weights whose expectation is 1."""
         z = normal_points(start, start + self.counts.sum(), len(self.components[0].mean), seed)
         parts = np.split(z, self.counts.cumsum()[:-1], axis=1)
-        points = np.hstack([c.from_standard(x) for c, x in zip(self.components, parts, strict=True)])
+        points = np.hstack(
+            [c.from_standard(x) for c, x in zip(self.components, parts, strict=True)]
+        )
         return points, self.weights(points)
 
     def weights(self, points: Array) -> Array:
@@ -100,7 +102,7 @@ def _spread(points: Array) -> tuple[Array, Array]:
 
 
 def split(points: Array) -> Iterator[Array]:
-    """Clusters. A standard normal cut to a convex region gets no wider, so what is wider is split."""
+    """Clusters, each no wider than a standard normal, as one cut to a convex region is."""
     dimension, size = points.shape
     centres = np.array([points.mean(axis=1), points.mean(axis=1)])
     distances = np.linalg.norm(points - centres[0][:, None], axis=0)

@@ -18,7 +18,7 @@ RARE_ERROR = 4e-3  # relative, of what rests on rare events
 
 def normal_points(start: int, stop: int, dimension: int, seed: int) -> Array:
     """A stretch of one replicate: standard normal, of shape (dimension, points)."""
-    points = np.outer(_steps(dimension), np.arange(start, stop))
+    points = np.outer(_steps(dimension), np.arange(start, stop, dtype=float))
     points += np.random.default_rng(seed).random((dimension, 1))
     points -= np.floor(points)
     return np.asarray(ndtri(np.maximum(points, 1e-17, out=points), out=points))

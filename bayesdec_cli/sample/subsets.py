@@ -59,17 +59,18 @@ def reach(margin: Function, dimension: int, size: int, seed: int) -> Level:
     If none is found, the probability is about the most that could have been missed.
     """
     medians = []
-    for probability, points, margins in levels(margin, dimension, size, seed):
-        inside = margins > 0
+    for level in levels(margin, dimension, size, seed):
+        probability, inside = level.probability, level.margins > 0
         if inside.sum() >= size // _CHAIN:
             break
-        medians.append(float(np.median(margins)))
+        medians.append(float(np.median(level.margins)))
         if len(medians) > 5 and not inside.any():
             before, last = medians[-2] - medians[-3], medians[-1] - medians[-2]
             if last < before and -medians[-1] > _HOPELESS * before:
                 probability = LEAST_PROBABILITY
                 break
-    return Level(probability * max(inside.sum(), 1) / size, points[:, inside], margins[inside])
+    probability *= max(inside.sum(), 1) / size
+    return Level(probability, level.points[:, inside], level.margins[inside])
 
 
 def settle(weight: Function, points: Array, steps: int, seed: int) -> Array:

@@ -116,7 +116,9 @@ class ActionsSolution(Result):
 
     def _undefined(self, action: int, reason: str) -> Exception:
         name, key = self.named.actions[action], self.problem.loss_key
-        return self.problem.error(f"the expected {key} of {name} does not exist: {reason}", key, name)
+        return self.problem.error(
+            f"the expected {key} of {name} does not exist: {reason}", key, name
+        )
 
     def _from_unknowns(self) -> Comparison:
         from bayesdec_cli.sample.quasirandom import replicate_error
@@ -165,7 +167,9 @@ class ActionsSolution(Result):
                 f"the chance of being best is simulated, to within about {2 * error:.1g}"
             )
         evpi_error = max(float(found.error[0]), math.ulp(0))
-        return PerfectInformation(found.mean[1:], float(found.mean[0]), error, evpi_error, found.size)
+        return PerfectInformation(
+            found.mean[1:], float(found.mean[0]), error, evpi_error, found.size
+        )
 
     def _unresolved(self) -> float:
         """The chance that two unknowns are both so near an end that floats cannot order them."""

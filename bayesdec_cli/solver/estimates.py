@@ -7,8 +7,8 @@ from bayesdec_cli.model.belief import Belief
 from bayesdec_cli.model.point_losses import PointLoss, ZeroOne
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.quantities import QuantityProblem
-from bayesdec_cli.solver.result import Json, Result, plain
-from bayesdec_cli.solver.updating import beliefs_of
+from bayesdec_cli.solver.result import Json, Result, diagnostic_fields, plain
+from bayesdec_cli.solver.updating import beliefs_of, diagnostics_of
 
 
 class Estimate(NamedTuple):
@@ -23,6 +23,7 @@ class Estimates(Result):
     def __init__(self, problem: QuantityProblem, loss: PointLoss) -> None:
         self.problem, self.loss = problem, loss
         self.beliefs = beliefs_of(problem)
+        self.diagnostics = diagnostics_of(problem)
         guesses = {name: loss.estimate(belief) for name, belief in self.beliefs.items()}
         self.estimates = {
             name: Estimate(x, self.expected_loss(name, x)) for name, x in guesses.items()
@@ -46,7 +47,7 @@ class Estimates(Result):
             | (mode_fields(self.beliefs[name]) if by_mode else {})
             for name, (estimate, expected) in self.estimates.items()
         }
-        return {"estimates": estimates}
+        return {"estimates": estimates} | diagnostic_fields(self.diagnostics)
 
 
 def mode_fields(belief: Belief) -> Json:

@@ -35,7 +35,11 @@ def require_expectation(formula: Formula, unknowns: Unknowns) -> None:
     held = unknowns.values(np.random.default_rng(0).standard_normal((unknowns.dimension, 5, 1)))
     for name, belief in unknowns.beliefs.items():
         continuous = isinstance(belief, Distribution) and not belief.discrete
-        if isinstance(belief, Distribution) and continuous and _diverges(formula, name, belief, held):
+        if (
+            isinstance(belief, Distribution)
+            and continuous
+            and _diverges(formula, name, belief, held)
+        ):
             raise UndefinedError(f"it grows faster than the density of {name} falls away")
     for divisor in divisors(formula):
         if not all(unknowns.beliefs[name].discrete for name in divisor.names):
@@ -46,7 +50,9 @@ def require_light_tails(formula: Formula, unknowns: Unknowns, scale: float) -> N
     """Refuse what still counts, beside `scale`, as far out as a simulation can reach."""
     rng, shape = np.random.default_rng(0), (unknowns.dimension, _DIRECTIONS)
     # Some directions take in a few of the unknowns, and some all.
-    directions = rng.standard_normal(shape) * np.maximum(rng.random(shape) < rng.random(shape[1]), 1e-9)
+    directions = rng.standard_normal(shape) * np.maximum(
+        rng.random(shape) < rng.random(shape[1]), 1e-9
+    )
     radius = FURTHEST - 1
     far = unknowns.function(formula)(directions * radius / np.linalg.norm(directions, axis=0))
     if (abs(far) * math.exp(-(radius**2) / 2) > NEGLIGIBLE * scale).any():
@@ -90,9 +96,7 @@ def _require_no_pole(formula: Formula, divisor: Formula, unknowns: Unknowns) -> 
         raise UndefinedError("it divides by something that can be as near to 0 as you like")
 
 
-def _diverges(
-    formula: Formula, name: str, belief: Distribution, held: dict[str, Any]
-) -> bool:
+def _diverges(formula: Formula, name: str, belief: Distribution, held: dict[str, Any]) -> bool:
     """Whether each tenfold step towards an end of the support adds as much as the one before."""
     lower, middle, upper = belief.quantile([0.25, 0.5, 0.75])
     steps = 10 ** np.arange(0, 300, 0.125)

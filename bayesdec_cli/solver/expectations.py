@@ -95,7 +95,7 @@ def _joined(symbol: str, parts: Sequence[Formula]) -> Formula:
 
 
 def _pairs(formula: Formula, beliefs: Beliefs) -> Pairs:
-    """The formula's unknowns in the file's order, as a key for the caches that sensitivity needs."""
+    """The formula's unknowns in the file's order, as a key for what sensitivity reuses."""
     return tuple((name, belief) for name, belief in beliefs.items() if name in formula.names)
 
 
@@ -179,7 +179,9 @@ def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
     sampler = adapt(size, [unknowns.event(side.margin) for side in sides], unknowns.dimension)
     found = average(figures, sampler, centre)
     usual = unknowns.values(points[:, :256])
-    unseen = [p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=True) if p]
+    unseen = [
+        p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=True) if p
+    ]
     magnitude = abs(centre) + abs(float(found.mean[0]) - centre)
     error = math.hypot(found.least_error[0], *unseen, 1e-15 * magnitude, math.ulp(0))
     return Expectation(found.replicates[0], error, magnitude)

@@ -41,13 +41,14 @@ def simulate_confusion(problem: StatesProblem, gaussians: Gaussians) -> tuple[Ar
     sources = [*gaussians.normals, *_on_boundaries(gaussians.normals, pair_regret)]
 
     def sums(start: int, stop: int, seed: int) -> Array:
-        z, total = normal_points(start, stop, gaussians.dimension, seed), 0
+        z = normal_points(start, stop, gaussians.dimension, seed)
+        total = np.zeros(regret.T.shape)
         for points in (source.from_standard(z) for source in sources):
             shares = from_logs(np.array([each.log_density(points) for each in sources]).T)
             shares = weights @ shares.T[: len(owners)]
             choice = first_of(weigh(shares.T, regret)[1])
             total += np.array([np.bincount(choice, each, len(regret)) for each in shares])
-        return np.asarray(total)
+        return total
 
     cost = len(sources) ** 2 * (12 + gaussians.dimension)
     block = min(_BLOCK, max(256, int(_MOST_WORK / cost / REPLICATES)))

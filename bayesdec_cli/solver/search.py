@@ -76,7 +76,9 @@ class SearchSolution(Result):
         weights, chains = self.belief.masses, self.belief.chains
         if self.belief.source == "draws" or chains is None:
             return standard_error(values * weights, weights, chains)
-        return float(independent_error(*(np.bincount(chains, x) for x in (values * weights, weights))))
+        return float(
+            independent_error(*(np.bincount(chains, x) for x in (values * weights, weights)))
+        )
 
     @cached_property
     def diagnostics(self) -> Diagnostics | None:

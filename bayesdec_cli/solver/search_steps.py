@@ -43,7 +43,9 @@ class SearchSteps(SearchSolution):
             failed = FailedSearch(*best.point, problem.loss.sweep)
             searched.append(failed)
             weights = belief.masses * problem.unfound([failed], belief.x, belief.y)
-            belief = belief.reweighted(weights) if weights.any() else belief._replace(weights=weights)
+            belief = (
+                belief.reweighted(weights) if weights.any() else belief._replace(weights=weights)
+            )
             if belief.distribution and unfound < LITTLE_LEFT * simulated_at:
                 belief = belief.distribution.positions(partial(problem.unfound, searched))
                 simulated_at = unfound

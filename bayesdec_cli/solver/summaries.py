@@ -10,8 +10,9 @@ from bayesdec_cli.model.problem import Problem
 from bayesdec_cli.model.quantities import QuantityProblem
 from bayesdec_cli.model.search import SearchProblem
 from bayesdec_cli.solver.estimates import mode_fields
-from bayesdec_cli.solver.result import Json, Result, plain
-from bayesdec_cli.solver.updating import beliefs_of
+from bayesdec_cli.solver.result import Json, Result, diagnostic_fields, plain
+from bayesdec_cli.solver.search import position_diagnostics
+from bayesdec_cli.solver.updating import beliefs_of, diagnostics_of
 
 
 class Summary(NamedTuple):
@@ -28,7 +29,7 @@ class Summary(NamedTuple):
 
 
 class Summaries(Result):
-    """`draws` is None unless the belief is a sample."""
+    """`diagnostics` is None unless the belief is a sample."""
 
     kind = "summaries"
 
@@ -39,11 +40,11 @@ class Summaries(Result):
         self.unknowns = problem.unknowns if isinstance(problem, QuantityProblem) else {}
         if isinstance(problem, QuantityProblem):
             self.beliefs = beliefs_of(problem)
-            self.draws = problem.draws.fetch(list(self.beliefs)).size if problem.draws else None
+            self.diagnostics = diagnostics_of(problem)
         else:
             assert isinstance(problem, SearchProblem)
             self.beliefs = _coordinates(problem)
-            self.draws = len(problem.belief.x) if problem.belief.source == "draws" else None
+            self.diagnostics = position_diagnostics(problem.belief)
         self.summaries = {name: Summary.of(each, level) for name, each in self.beliefs.items()}
 
     def prior_summary(self, name: str) -> Summary:
@@ -51,9 +52,7 @@ class Summaries(Result):
 
     def fields(self, brief: bool) -> Json:
         unknowns = {name: self._entry(name) for name in self.summaries}
-        return {"level": self.level, "unknowns": unknowns} | (
-            {"draws": self.draws} if self.draws else {}
-        )
+        return {"level": self.level, "unknowns": unknowns} | diagnostic_fields(self.diagnostics)
 
     def _entry(self, name: str) -> Json:
         belief, summary = self.beliefs[name], self.summaries[name]

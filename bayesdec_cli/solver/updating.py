@@ -15,6 +15,7 @@ from bayesdec_cli.model.peaks import peaks
 from bayesdec_cli.model.point_losses import ZeroOne
 from bayesdec_cli.model.points import Points
 from bayesdec_cli.model.quantities import Data, QuantityProblem
+from bayesdec_cli.sample.draws import Diagnostics, diagnose
 
 
 def posterior_of(problem: QuantityProblem, name: str) -> Distribution | Points:
@@ -94,6 +95,12 @@ def _on_counts(
     limits.refuse_above(limits.VALUES, int(high - low), "this posterior covers {} counts", where)
     values = np.arange(low, high + 1)
     return Points(values, from_logs(log_posterior(values)), discrete=True)
+
+
+def diagnostics_of(problem: QuantityProblem) -> Diagnostics | None:
+    """Of the columns that are estimated."""
+    names = problem.estimated
+    return diagnose(problem.draws.fetch(names), names) if problem.draws else None
 
 
 def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:

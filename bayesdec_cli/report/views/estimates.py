@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bayesdec_cli.model.point_losses import ZeroOne
 from bayesdec_cli.report import phrases
-from bayesdec_cli.report.blocks import MOST_ROWS, Answer, Block, Sheet, Table, left_out
+from bayesdec_cli.report.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
 from bayesdec_cli.report.numbers import number, position
 from bayesdec_cli.report.views.summaries import mode_remarks, spread
 from bayesdec_cli.solver.estimates import Estimates
@@ -23,12 +23,14 @@ def report(solution: Estimates) -> Iterator[Block]:
         answer = f"Estimate {name} as {rows[0][1]}, which is {loss.summary}."
         if expected is not None:
             answer += f" Its expected {loss.name} loss is {phrases.amount(solution, expected)}."
-    yield Answer(answer)
+    yield Answer(phrases.caution(solution.diagnostics) + answer)
     header = ["unknown", "estimate", "expected loss", "2.5%", "97.5%"]
     yield Table("Each estimate, beside the central 95% of the belief", header, rows)
     yield from left_out(len(solution.estimates), "unknowns")
     if isinstance(loss, ZeroOne):
         yield from mode_remarks({name: solution.beliefs[name] for name, _ in shown})
+    if solution.diagnostics:
+        yield Aside(f"From {phrases.draws(solution.diagnostics)}.")
 
 
 def sheet(solution: Estimates) -> Sheet:

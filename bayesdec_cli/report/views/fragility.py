@@ -6,7 +6,7 @@ from bayesdec_cli.analysis.fragility import Fragility, Margin
 from bayesdec_cli.names import listing
 from bayesdec_cli.report.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
 from bayesdec_cli.report.numbers import distinct, percent
-from bayesdec_cli.report.views.sensitivity import words
+from bayesdec_cli.report.views.sensitivity import switch_errors, words
 
 
 def report(result: Fragility) -> Iterator[Block]:
@@ -28,6 +28,7 @@ def report(result: Fragility) -> Iterator[Block]:
     header = ["input", "now", "switch below", "switch above", "least change"]
     yield Table("How far each input can move alone, the most fragile first", header, rows)
     yield from left_out(len(result.inputs), "inputs")
+    yield from switch_errors(first.input.name, first.switches, first.switch_errors)
     for tried in sorted({margin.tried for margin in result.inputs if margin.tried}):
         scanned = [margin.input.name for margin in result.inputs if margin.tried == tried]
         yield Aside(

@@ -30,6 +30,8 @@ def report(solution: GaussianSolution) -> Iterator[Block]:
         lines = [f"  {state}: {polynomial(d)}" for state, d in solution.discriminants.items()]
         yield Lines("Discriminants: log prior + log density", lines[:MOST_ROWS])
         yield from left_out(len(lines), "states")
+    elif solution.discriminants:
+        yield Aside("The discriminants are too long to show; --json has them.")
     yield from states.closing(solution)
     if solution.standard_error is not None:
         error = number(solution.standard_error, 2)

@@ -1,6 +1,7 @@
 """A plan of tests."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator
 
 from bayesdec_cli.model.arrays import Array, normalised
@@ -51,7 +52,7 @@ def advice(solution: PlanSolution, when: str) -> str:
 def tree(solution: PlanSolution) -> Iterator[Block]:
     drawn = plan_tree(solution)
     yield Lines(drawn.title, drawn.lines())
-    if any(branch.leaf and branch.label.endswith(", …") for branch in drawn.branches):
+    if any(branch.label.endswith(", …") for branch in drawn.branches):
         yield Aside(
             f"The likeliest routes are shown, of {len(solution.plan.test):,} steps; --json has "
             "them all, and --observed TEST=RESULT follows one."
@@ -75,13 +76,14 @@ def plan_tree(solution: PlanSolution) -> Tree:
                 heapq.heappush(
                     queue, (chance * float(joint.sum()), (*route, result), normalised(joint))
                 )
-    unfolded = {route[:-1] for route in found if route}
+    shown = Counter(route[:-1] for route in found if route)
     branches = []
     for route, (step, edge) in sorted(found.items()):
         label = problem.actions.label(plan.action[step])
         if plan.test[step] >= 0:
-            label = f"run {problem.tests[plan.test[step]].name}" + ", …" * (route not in unfolded)
-        branches.append(Branch(len(route), edge, label, route not in unfolded))
+            is_cut = shown[route] < (plan.then[step] >= 0).sum()
+            label = f"run {problem.tests[plan.test[step]].name}" + ", …" * bool(is_cut)
+        branches.append(Branch(len(route), edge, label, not shown[route]))
     return Tree("The plan, with the chance of each result", branches)
 
 

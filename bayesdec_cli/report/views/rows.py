@@ -43,6 +43,8 @@ def report(summary: RowSummary) -> Iterator[Block]:
         "The actions taken", ["action", "rows", "share", *(f"truly {s}" for s in states)], rows
     )
     yield from left_out(len(actions), "actions")
+    if summary.has_truth and not states:
+        yield Aside("The count for each true state is left out; --json has it.")
     if summary.has_truth:
         names, losses = (
             ["these decisions", *summary.baselines],
@@ -56,6 +58,7 @@ def report(summary: RowSummary) -> Iterator[Block]:
             ["policy", "realised"],
             [[names[i], cell] for i, cell in zip(shown, cells, strict=True)],
         )
+        yield from left_out(len(names), "policies")
         yield Aside("The baseline 'likeliest' acts as if each row's likeliest state were certain.")
 
 

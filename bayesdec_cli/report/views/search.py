@@ -63,7 +63,7 @@ def _firmness(solution: SearchSolution) -> str:
     if solution.tie_count > 1:
         return f" It ties with {counted(solution.tie_count - 1, 'other point')}."
     if close := [place(candidate) for candidate, doubtful in solution.runners_up if doubtful]:
-        return f" Another sample could as well favour {listing(close[:2], 'or')}."
+        return f" Another sample could as well favour {listing(close, 'or', 3)}."
     return ""
 
 

@@ -124,11 +124,19 @@ def _intervals(result: Sensitivity, profile: Profile) -> Iterator[Block]:
         (0, 1),
     )
     yield from left_out(len(rows), "intervals")
+    yield from switch_errors(profile.name, profile.switches, profile.switch_errors)
     if profile.resolution:
         yield Aside(
             f"Scanned in steps of {number(profile.resolution)}; a narrower interval could "
             f"be missed."
         )
+
+
+def switch_errors(name: str, switches: list[float], errors: list[float]) -> Iterator[Block]:
+    if any(errors):
+        pairs = zip(switches, errors, strict=True)
+        figures = listing(f"{number(error, 2)} at {number(x)}" for x, error in pairs)
+        yield Aside(f"The switches of {name} rest on a sample; the standard error is {figures}.")
 
 
 def flattened(fields: Json) -> Json:

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from bayesdec_cli.names import listing
 from bayesdec_cli.report.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
 from bayesdec_cli.report.numbers import number, percent, probability
+from bayesdec_cli.report.phrases import caution
 from bayesdec_cli.report.views.search import method, place
 from bayesdec_cli.solver.search_steps import SearchSteps
 
 
 def report(plan: SearchSteps) -> Iterator[Block]:
     route = listing((place(search) for search, _ in plan.steps), "and then", 5)
-    yield Answer(f"Search at {route}. The chance of finding it is {percent(plan.steps[-1][1])}.")
+    answer = f"Search at {route}. The chance of finding it is {percent(plan.steps[-1][1])}."
+    yield Answer(caution(plan.diagnostics) + answer)
     costs = ["cost"] * bool(plan.problem.budget)
     rows = [
         [

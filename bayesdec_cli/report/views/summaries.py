@@ -9,7 +9,8 @@ import numpy as np
 from bayesdec_cli.model.belief import Belief
 from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.quantities import Data
-from bayesdec_cli.names import counted, listing
+from bayesdec_cli.names import listing
+from bayesdec_cli.report import phrases
 from bayesdec_cli.report.blocks import (
     MOST_ROWS,
     Answer,
@@ -28,17 +29,17 @@ from bayesdec_cli.solver.summaries import Summaries, Summary
 def report(result: Summaries) -> Iterator[Block]:
     shown = dict(list(result.beliefs.items())[:MOST_ROWS])
     level = percent(result.level)
-    if len(shown) > 2:
-        yield Answer(
-            f"There are {len(result.beliefs):,} unknowns, each with its {level} interval below."
-        )
-    else:
-        yield Answer(" ".join(_sentence(result, name) for name in shown))
+    answer = f"There are {len(result.beliefs):,} unknowns, each with its {level} interval below."
+    if len(shown) <= 2:
+        answer = " ".join(_sentence(result, name) for name in shown)
+    yield Answer(phrases.caution(result.diagnostics) + answer)
     for name in shown if result.unknowns else ():
         yield _update(name, *result.unknowns[name], shown[name])
     yield _table(result, list(shown))
     yield from left_out(len(result.beliefs), "unknowns")
     yield from mode_remarks(shown)
+    if result.diagnostics:
+        yield Aside(f"From {phrases.draws(result.diagnostics)}.")
 
 
 def _sentence(result: Summaries, name: str) -> str:
@@ -68,10 +69,7 @@ def _table(result: Summaries, names: list[str]) -> Table:
         rows.append(row(name, result.summaries[name], result.beliefs[name], mle))
     ends = [percent((1 + side * result.level) / 2) for side in (-1, 1)]
     header = ["unknown", *(["MLE"] if data else []), "MAP", "median", "mean", "sd", *ends]
-    title = (
-        f"The posterior, from {counted(result.draws, 'draw')}" if result.draws else "The posterior"
-    )
-    return Table(title, header, rows)
+    return Table("The posterior", header, rows)
 
 
 def _update(name: str, prior: Distribution, data: Data | None, posterior: Belief) -> Lines:

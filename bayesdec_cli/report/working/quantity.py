@@ -6,7 +6,7 @@ from bayesdec_cli.model.distribution import Distribution
 from bayesdec_cli.model.families import Beta, Gamma
 from bayesdec_cli.model.quantities import Data, QuantityProblem
 from bayesdec_cli.report import phrases
-from bayesdec_cli.report.blocks import MOST_ROWS, Block, Lines
+from bayesdec_cli.report.blocks import MOST_ROWS, Block, Lines, left_out
 from bayesdec_cli.report.views.summaries import data_words, notation
 from bayesdec_cli.report.working.sums import factor, figure
 from bayesdec_cli.solver.actions import ActionsSolution
@@ -23,6 +23,7 @@ def working(result: Result) -> Iterator[Block]:
         if data:
             lines += [f"  The data are {data_words(data)}.", *_update(conjugate_form(prior), data)]
         yield Lines(f"The belief about {name}", lines)
+    yield from left_out(len(problem.unknowns), "unknowns")
     if problem.draws:
         yield "Each expectation is the average over the draws, by their weights if they have any."
     if isinstance(result, Estimates):
@@ -34,6 +35,7 @@ def working(result: Result) -> Iterator[Block]:
                 for name, (x, loss) in list(result.estimates.items())[:MOST_ROWS]
             ],
         )
+        yield from left_out(len(result.estimates), "estimates")
     elif isinstance(result, ActionsSolution):
         actions, expected, _ = result.verdict
         lines = [
@@ -46,6 +48,7 @@ def working(result: Result) -> Iterator[Block]:
             f"  with the best action at every draw: {perfect}, so EVPI = {figure(result.evpi)}"
         )
         yield Lines(f"The {phrases.expected(result)} of each action", lines)
+        yield from left_out(len(actions), "actions")
 
 
 def _update(prior: Distribution, data: Data) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bayesdec_cli.model.search import SearchProblem
-from bayesdec_cli.report.blocks import MOST_ROWS, Block, Lines
+from bayesdec_cli.report.blocks import MOST_ROWS, Block, Lines, left_out
 from bayesdec_cli.report.views.search import place
 from bayesdec_cli.report.working.sums import figure
 from bayesdec_cli.solver.result import Result
@@ -39,3 +39,4 @@ def working(result: Result) -> Iterator[Block]:
         else:
             lines.append(f"{at} the loss is least: {_LOSSES[result.loss.name]} = {figure(loss)}.")
     yield Lines("The working", lines)
+    yield from left_out(len(problem.searched), "failed searches")

@@ -27,6 +27,10 @@ def working(result: Result) -> Iterator[Block]:
         yield from _observed(result)
     elif isinstance(result, Risks):
         yield from _risks(result)
+    problem = result.problem
+    assert isinstance(problem, StatesProblem)
+    yield from left_out(len(problem.states), "states")
+    yield from left_out(len(problem.actions) if problem.has_loss else 0, "actions")
 
 
 def _solution(solution: StatesSolution) -> Iterator[Block]:
@@ -112,6 +116,7 @@ def _observed(result: ObservedPosterior) -> Iterator[Block]:
     for state, name in enumerate(problem.states.names[:MOST_ROWS]):
         pairs = list(zip(each[:, state], evidence.counts, strict=True))[:MOST_ROWS]
         terms = " × ".join(figure(p) if n == 1 else f"({figure(p)})^{n}" for p, n in pairs)
+        terms += " × …" * (len(each) > MOST_ROWS)
         product = f" = {figure(likelihood[state])}" if seen == "data" else ""
         lines.append(f"  p({seen} | {name}) = {terms}{product}")
     if 1e-300 < problem.prior @ likelihood < np.inf:
