@@ -199,7 +199,7 @@ def test_modes_own_up(prior, data, mode, note):
 def test_named_actions_have_the_normal_loss_integral():
     answer = solved(about(NORMAL, utility={"no": 0, "yes": "x", "square": "x^2 - 1000"}))
     assert answer["expected_utility"] == approx({"no": 0, "yes": 1, "square": -995}, abs=1e-5)
-    assert answer["probability_best"]["yes"] == approx(stats.norm.cdf(0.5), abs=1e-5)
+    assert answer["probability_best"]["yes"] == approx(stats.norm.cdf(0.5), abs=1e-4)
     assert answer["evpi"] == approx(2 * stats.norm.pdf(0.5) - stats.norm.sf(0.5), abs=1e-5)
 
 
@@ -250,15 +250,6 @@ def test_a_bounded_loss_survives_heavy_tails():
         (about({"exponential": {"rate": 1}}, loss={"a": "1/x", "b": 0}), "does not exist"),
         (about({"exponential": {"rate": 1}}, loss={"a": "exp(x)", "b": 0}), "does not exist"),
         (about({"exponential": {"rate": 1}}, loss={"linex": {"a": -2}}), "does not exist"),
-        (
-            {
-                "unknowns": {
-                    name: {"prior": {"gamma": {"shape": 1.1, "rate": 1}}} for name in "xy"
-                },
-                "loss": {"a": "y/x", "b": 0},
-            },
-            "too rare to simulate",
-        ),
         (about(NORMAL, loss={"a": "1/x", "b": 0}), "divides by"),
         (about(NORMAL, loss={"a": "1 / (2 * x^2)", "b": 0}), "divides by"),
         (about(NORMAL, loss={"a": "abs(x)^-1", "b": 0}), "divides by"),

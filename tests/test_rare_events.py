@@ -107,6 +107,7 @@ def test_the_truth_lies_within_four_stated_errors(rng):
         ([STANDARD], "1 / x0 > 2", 0.5 - tail(0.5)),
         ([POISSON], "x0 >= 25", stats.poisson.sf(24, 2)),
         ([{"binomial": {"trials": 250, "p": 0.6}}], "1.5^x0 * 0.5^(250 - x0)", 1.1**250),
+        ([{"gamma": {"shape": 1.1, "rate": 1}}] * 2, "x0 / x1", 11),
         ([STANDARD] * 3, "x1 * x2 + (x0 > 5)", tail(5)),
         ([STANDARD, GAMMA], "max(x0, 0) / x1 + x0^2", excess(0) + 1),
     ],

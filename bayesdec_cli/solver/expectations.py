@@ -123,7 +123,7 @@ def _exactly(formula: Formula, beliefs: Pairs) -> tuple[float, float] | None:
         return lambda x: part.array({name: x})
 
     grid = belief.grid()
-    middles = grid[:-1] / 2 + grid[1:] / 2
+    middles = (grid[:-1] / 2 + grid[1:] / 2).clip(max=np.nextafter(belief.high, -np.inf))
     if not np.isfinite(values := of(formula)(middles)).all():
         missing = np.where(np.isfinite(values), 0, np.nan)
         defined(missing, belief.between(grid[:-1], grid[1:]), {name: middles})
