@@ -8,7 +8,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.core.errors import BayesdecError
 
 if TYPE_CHECKING:
     from bayesdec_cli.api import (

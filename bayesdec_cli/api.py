@@ -2,108 +2,88 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
-from bayesdec_cli.errors import BayesdecError
-from bayesdec_cli.model.problem import Problem
-from bayesdec_cli.model.states import LikelihoodTable, StatesProblem
-from bayesdec_cli.reading.loading import example_text, read_template
-from bayesdec_cli.reading.settings import Setting
-from bayesdec_cli.solver.dispatch import solve_problem
-from bayesdec_cli.solver.result import Result
-from bayesdec_cli.solver.table import TablePosterior
+from bayesdec_cli.core.errors import BayesdecError
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.result import Check, Result, Risks, Solution
+from bayesdec_cli.files.loading import example_text, read_template
+from bayesdec_cli.files.settings import Setting
+from bayesdec_cli.kind import Options
+from bayesdec_cli.kinds import KINDS, kind_of
 
 if TYPE_CHECKING:
-    from bayesdec_cli.analysis.check import Check
-    from bayesdec_cli.analysis.decisions import Decider
-    from bayesdec_cli.analysis.fragility import Fragility
-    from bayesdec_cli.analysis.row_summary import RowSummary
-    from bayesdec_cli.analysis.scores import Risks
-    from bayesdec_cli.analysis.sensitivity import Sensitivity
-    from bayesdec_cli.model.evidence import Evidence
+    from bayesdec_cli.rows.decisions import Decider
+    from bayesdec_cli.rows.summary import RowSummary
 
+    class AnyResult(Result):
+        """Its fields depend on the file, which a type checker cannot see."""
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    class AnySolution(Solution, AnyResult): ...
+
+
+R = TypeVar("R", bound=Result)
+Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Texts: TypeAlias = str | float | Iterable[Any]
 Pairs: TypeAlias = Mapping[Any, Any] | None
 
 
 def load(
-    source: str | os.PathLike[str] | Mapping[str, Any],
-    *,
-    settings: Mapping[str, Any] | None = None,
-    exact: bool = False,
+    source: Source, *, settings: Mapping[str, Any] | None = None, exact: bool = False
 ) -> Problem:
-    """Read a problem from a file, from `-`, or from a mapping, which may hold numpy arrays.
+    """Read a problem from a file, from `-`, or from a mapping, which may hold arrays and frames.
 
     `settings` are those of `--set`. With `exact`, a table problem is held in fractions.
     """
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise BayesdecError(f"a problem is a path or a mapping, not {type(source).__name__}")
     changes = [Setting.of(path, value) for path, value in (settings or {}).items()]
-    return read_template(source, exact=exact).bind(changes)
+    return read_template(source, KINDS, exact=exact).bind(changes)
 
 
-def solve(problem: Problem, *, observed: Texts = (), steps: int | None = None) -> Result:
+def solve(
+    problem: Problem | Source, *, observed: Texts = (), steps: int | None = None
+) -> "AnySolution":
     """The best action, policy, plan, estimate or search point, and its expected loss."""
-    if not problem.has_loss:
-        raise problem.missing_loss()
-    if steps is not None:
-        from bayesdec_cli.solver.search_steps import SearchSteps
-
-        if _texts(observed):
-            raise problem.error("--steps is for a search and --observed for states; drop one")
-        return SearchSteps(problem, steps)
-    if seen := _evidence(problem, observed):
-        from bayesdec_cli.solver.observed import ObservedSolution
-
-        return ObservedSolution(*seen)
-    return solve_problem(problem)
+    problem = _with_loss(problem)
+    options = _options(problem, Options(_texts(observed), steps))
+    return cast("AnySolution", _finished(kind_of(problem).solve(problem, options)))
 
 
-def posterior(problem: Problem, *, observed: Texts = (), level: float = 0.95) -> Result:
+def posterior(
+    problem: Problem | Source, *, observed: Texts = (), level: float = 0.95
+) -> "AnyResult":
     """Inference alone. `level` is the probability inside an unknown's central interval."""
-    if seen := _evidence(problem, observed):
-        from bayesdec_cli.solver.observed import ObservedPosterior
-
-        return ObservedPosterior(*seen)
-    if not isinstance(problem, StatesProblem):
-        from bayesdec_cli.solver.summaries import Summaries
-
-        return Summaries(problem, level)
-    if isinstance(problem.likelihood, LikelihoodTable):
-        return TablePosterior(problem, problem.likelihood)
-    if len(problem.tests) == 1:
-        return TablePosterior(problem, problem.tests[0].likelihood)
-    if problem.tests or problem.likelihood:
-        form = "TEST=RESULT" if problem.tests else "VALUE"
-        raise problem.error(f"say what was seen, with --observed {form}")
-    raise problem.error("there is no 'likelihood' to learn from, so the posterior is the prior")
+    if not 0 < level < 1:
+        raise BayesdecError(f"the level must be between 0 and 1, such as 0.95, not {level:g}")
+    problem = _loaded(problem)
+    options = _options(problem, Options(_texts(observed), level=level))
+    return cast("AnyResult", _finished(kind_of(problem).posterior(problem, options)))
 
 
-def risk(problem: Problem, policies: Texts = ()) -> "Risks":
+def risk(problem: Problem | Source, policies: Texts = ()) -> Risks:
     """The Bayes risk and regret of each policy, spelt as for `--policy`."""
-    if not problem.has_loss:
-        raise problem.missing_loss()
-    if isinstance(problem, StatesProblem):
-        from bayesdec_cli.analysis.policies import score_policies
-
-        return score_policies(problem, _texts(policies))
-    from bayesdec_cli.analysis.proposals import score_proposals
-
-    return score_proposals(problem, _texts(policies))
+    problem = _with_loss(problem)
+    return _finished(kind_of(problem).risk(problem, _texts(policies)))
 
 
 def sensitivity(
-    problem: Problem, vary: str | Iterable[str] | Mapping[str, tuple[Any, Any] | None] = ()
-) -> "Sensitivity | Fragility":
+    problem: Problem | Source,
+    vary: str | Iterable[str] | Mapping[str, tuple[Any, Any] | None] = (),
+) -> "AnyResult":
     """When the answer would change. `vary` gives names, or a (low, high) range for each."""
-    from bayesdec_cli.analysis.sensitivity import analyse
-    from bayesdec_cli.reading.formulas import parse_numbers
+    from bayesdec_cli.files.formulas import parse_numbers
+    from bayesdec_cli.sensitivity.profiles import analyse
 
-    if not problem.has_loss:
-        raise problem.missing_loss()
+    problem = _with_loss(problem)
     ranges: dict[str, tuple[float, float] | None] = {}
     for name, span in (vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))).items():
         ends = [parse_numbers(str(end), problem.parameters.values, 1)[0] for end in span or ()]
         ranges[name] = (ends[0], ends[1]) if ends else None
-    return analyse(problem, ranges)
+    return cast("AnyResult", _finished(analyse(problem, ranges)))
 
 
 def decide(
@@ -123,7 +103,7 @@ def decide(
     columns; either gives arrays `action`, `expected_loss` and `posterior`. A pandas or polars
     data frame comes back with columns added.
     """
-    from bayesdec_cli.analysis.frames import decide_rows
+    from bayesdec_cli.rows.frames import decide_rows
 
     decider = _decider(
         problem,
@@ -140,8 +120,8 @@ def summarise(
     problem: Problem, rows: Any, *, observed: Texts = (), truth: str | None = None, **pairs: Pairs
 ) -> "RowSummary":
     """`decide --summary`. `pairs` are the mappings that `decide` takes, and `labels`."""
-    from bayesdec_cli.analysis.frames import decide_blocks
-    from bayesdec_cli.analysis.row_summary import RowSummary
+    from bayesdec_cli.rows.frames import decide_blocks
+    from bayesdec_cli.rows.summary import RowSummary
 
     if not isinstance(truth, str | None):
         raise BayesdecError("truth is the name of a column; give the rows as a mapping of columns")
@@ -149,11 +129,12 @@ def summarise(
     return RowSummary(decider, decide_blocks(decider, rows))
 
 
-def check(problem: Problem) -> "Check":
+def check(problem: Problem | Source) -> Check:
     """Dominated actions, impossible observations and unused parameters."""
-    from bayesdec_cli.analysis.check import Check
+    from bayesdec_cli.output.check import CheckView
 
-    return Check(problem)
+    problem = _loaded(problem)
+    return _finished(CheckView.of(kind_of(problem).check(problem)))
 
 
 def example(name: str) -> str:
@@ -162,8 +143,8 @@ def example(name: str) -> str:
 
 
 def _decider(problem: Problem, observed: Texts, truth: str | None, **pairs: Pairs) -> "Decider":
-    from bayesdec_cli.analysis.decisions import Decider
-    from bayesdec_cli.model.rows import RowOptions
+    from bayesdec_cli.rows.decisions import Decider
+    from bayesdec_cli.rows.types import RowOptions
 
     texts = {}
     for option, given in pairs.items():
@@ -180,15 +161,24 @@ def _texts(values: Texts) -> list[str]:
     return [",".join(_texts(value)) for value in values]
 
 
-def _evidence(problem: Problem, observed: Texts) -> "tuple[StatesProblem, Evidence] | None":
-    if not (texts := _texts(observed)):
-        return None
-    if not isinstance(problem, StatesProblem):
-        section = "searched" if problem.kind == "search" else "data"
-        raise problem.error(
-            f"--observed is for states problems; in a {problem.kind} problem, what was seen goes "
-            f"under '{section}'"
-        )
-    from bayesdec_cli.reading.evidence import read_evidence
+def _loaded(problem: Problem | Source) -> Problem:
+    return problem if isinstance(problem, Problem) else load(problem)
 
-    return problem, read_evidence(problem, texts)
+
+def _with_loss(problem: Problem | Source) -> Problem:
+    if not (problem := _loaded(problem)).has_loss:
+        raise problem.missing_loss()
+    return problem
+
+
+def _options(problem: Problem, options: Options) -> Options:
+    for name, reason in kind_of(problem).refusals.items():
+        if getattr(options, name) not in (None, []):
+            raise problem.error(reason)
+    return options
+
+
+def _finished(result: R) -> R:
+    """The way out: the sign and the names of the user's file, and the reader's notes too."""
+    notes = tuple(dict.fromkeys([*result.problem.notes, *result.notes]))
+    return replace(result, notes=notes).in_terms_of(result.problem.measure)

@@ -14,10 +14,15 @@ import yaml
 from conftest import ROOT
 
 import bayesdec_cli as bayesdec
-from bayesdec_cli import limits
 from bayesdec_cli.commands.main import COMMANDS, main
-from bayesdec_cli.reading import distributions, locations, point_losses, search, template, unknowns
-from bayesdec_cli.reading.loading import examples
+from bayesdec_cli.core import limits
+from bayesdec_cli.distributions import read as distributions
+from bayesdec_cli.distributions import read_losses as point_losses
+from bayesdec_cli.files import template
+from bayesdec_cli.files.loading import examples
+from bayesdec_cli.quantity import read as unknowns
+from bayesdec_cli.search import read as search
+from bayesdec_cli.search import read_locations as locations
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 SCHEMA = json.loads((ROOT / "bayesdec_cli/problem.schema.json").read_text())

@@ -10,8 +10,8 @@ import pytest
 from oracle import check_answer
 
 import bayesdec_cli as bayesdec
-from bayesdec_cli.reading.formulas import parse_formula
-from bayesdec_cli.reading.loading import examples
+from bayesdec_cli.files.formulas import parse_formula
+from bayesdec_cli.files.loading import examples
 
 VARIED = {
     "newsvendor": "loss.linear.under",

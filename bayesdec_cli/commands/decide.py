@@ -12,13 +12,13 @@ from bayesdec_cli.commands import options
 from bayesdec_cli.commands.files import STDIN, STDOUT, replacing, same_file
 from bayesdec_cli.commands.output import show_notes
 from bayesdec_cli.commands.progress import progress_bar
-from bayesdec_cli.names import counted
-from bayesdec_cli.progress import listener
+from bayesdec_cli.core.names import counted
+from bayesdec_cli.core.progress import listener
 
 if TYPE_CHECKING:
-    from bayesdec_cli.analysis.added import AddedColumns
-    from bayesdec_cli.analysis.decisions import Decided, Decider
-    from bayesdec_cli.reading.tables import DataTable
+    from bayesdec_cli.files.tables import DataTable
+    from bayesdec_cli.rows.added import AddedColumns
+    from bayesdec_cli.rows.decisions import Decided, Decider
 
 T = TypeVar("T")
 
@@ -104,11 +104,11 @@ def decide(
       printf 'id,score\\n1,0.002\\n2,0.9\\n' > scores.csv
       bayesdec decide payment.yaml scores.csv --probability fraud=score
     """
-    from bayesdec_cli.analysis.added import AddedColumns
-    from bayesdec_cli.analysis.decisions import Decider
-    from bayesdec_cli.model.rows import RowOptions
-    from bayesdec_cli.reading.encodings import check_encoding
-    from bayesdec_cli.reading.tables import read_table
+    from bayesdec_cli.files.encodings import check_encoding
+    from bayesdec_cli.files.tables import read_table
+    from bayesdec_cli.rows.added import AddedColumns
+    from bayesdec_cli.rows.decisions import Decider
+    from bayesdec_cli.rows.types import RowOptions
 
     _keep_interruptible()
     form = _summary_form(form, output) if summary else _row_form(form, output)
@@ -151,8 +151,8 @@ def decide(
 def _write_summary(
     decider: "Decider", blocks: Iterable["Decided"], keep: bool, form: str, out: BinaryIO
 ) -> None:
-    from bayesdec_cli.analysis.row_summary import RowSummary
-    from bayesdec_cli.report.render import render
+    from bayesdec_cli.output.render import render
+    from bayesdec_cli.rows.summary import RowSummary
 
     out.write(render(RowSummary(decider, blocks, keep_errors=keep), form).encode())
     out.flush()
@@ -165,7 +165,7 @@ def _write_rows(
     form: str | None,
     out: BinaryIO,
 ) -> None:
-    from bayesdec_cli.report.rows import writer_for
+    from bayesdec_cli.rows.writers import writer_for
 
     writer = writer_for(table, form, added, out)
     writer.write(blocks)

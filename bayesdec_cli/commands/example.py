@@ -5,7 +5,7 @@ from bayesdec_cli.commands.output import write
 
 
 def _complete(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    from bayesdec_cli.reading.loading import examples
+    from bayesdec_cli.files.loading import examples
 
     return [name for name in examples() if name.startswith(start)]
 
@@ -29,9 +29,9 @@ def example(name: str | None, schema: bool) -> None:
     if name:
         write(bayesdec.example(name))
         return
-    from bayesdec_cli.reading.loading import example_descriptions
-    from bayesdec_cli.report.blocks import Table
-    from bayesdec_cli.report.terminal import to_terminal
+    from bayesdec_cli.files.loading import example_descriptions
+    from bayesdec_cli.output.blocks import Table
+    from bayesdec_cli.output.terminal import to_terminal
 
     rows = list(example_descriptions().items())
     title = "Print one with: bayesdec example NAME > NAME.yaml"

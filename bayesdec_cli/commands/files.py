@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from bayesdec_cli.errors import BayesdecError, Location
+from bayesdec_cli.core.errors import BayesdecError, Location
 
 STDIN, STDOUT, STDERR = range(3)
 

@@ -12,7 +12,7 @@ import click
 
 from bayesdec_cli import __version__
 from bayesdec_cli.commands.output import show_error
-from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.core.errors import BayesdecError
 
 COMMANDS = ("solve", "posterior", "risk", "sensitivity", "decide", "check", "example")
 

@@ -9,7 +9,7 @@ import click
 import bayesdec_cli as bayesdec
 
 if TYPE_CHECKING:
-    from bayesdec_cli.model.problem import Problem
+    from bayesdec_cli.core.problem import Problem
 
 Command: TypeAlias = Callable[..., None]
 
@@ -70,6 +70,9 @@ brief = click.option("--brief", is_flag=True, help="Give the answer without the 
 
 
 def load(file: str | None, settings: dict[str, str], *, exact: bool = False) -> "Problem":
-    from bayesdec_cli.reading.loading import default_source
+    from bayesdec_cli.files.loading import default_source
+    from bayesdec_cli.kinds import KINDS
 
-    return bayesdec.load(default_source() if file is None else file, settings=settings, exact=exact)
+    return bayesdec.load(
+        default_source(KINDS) if file is None else file, settings=settings, exact=exact
+    )

@@ -1,15 +1,16 @@
 """Results go to stdout; notes and errors go to stderr."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
 
-from bayesdec_cli.errors import BayesdecError, Location
-from bayesdec_cli.report.text import printable
+from bayesdec_cli.core.errors import BayesdecError, Location
+from bayesdec_cli.output.text import printable
 
 if TYPE_CHECKING:
-    from bayesdec_cli.solver.result import Result
+    from bayesdec_cli.core.result import Result
 
 _EXCERPT_WIDTH = 72
 
@@ -38,18 +39,16 @@ def show(
     explain: bool = False,
     drawing: str = "",
 ) -> None:
-    from bayesdec_cli.report.render import render
-
     if explain and form == "csv":
         raise click.UsageError("CSV has no place for --explain; use another --format")
-    text = render(result, form or "table", brief=brief, explain=explain)
-    show_notes(result.problem.notes)
+    text = result.presenter.render(form or "table", brief=brief, explain=explain)
+    show_notes(result.notes)
     write(text)
     # A plot would spoil what another program is to read.
     click.echo(drawing, nl=False, err=form not in (None, "table"), color=True)
 
 
-def show_notes(notes: list[str]) -> None:
+def show_notes(notes: Iterable[str]) -> None:
     for note in dict.fromkeys(notes):
         click.echo(f"note: {printable(note)}", err=True)
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from bayesdec_cli.commands.options import Command
-from bayesdec_cli.errors import BayesdecError
+from bayesdec_cli.commands.output import show_notes
+from bayesdec_cli.core.errors import BayesdecError
 
 if TYPE_CHECKING:
-    from bayesdec_cli.solver.result import Result
+    from bayesdec_cli.core.result import Result
 
 
 def _checked(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
@@ -52,20 +53,12 @@ def draw(result: "Result", *, plot: bool, plot_file: str | None) -> str:
     """Write the file, if one is asked for, and return what is to go to the terminal."""
     if not (plot or plot_file):
         return ""
-    from bayesdec_cli.report.plots import panels_for
-
-    panels = panels_for(result)
     if plot_file:
         _load_matplotlib()
         from bayesdec_cli.commands.files import replacing
-        from bayesdec_cli.report.drawing.image import to_image
+        from bayesdec_cli.output.image import save
 
-        form = Path(plot_file).suffix[1:].lower()
-        image = to_image(result.problem.name, panels, form, result.problem.notes)
+        figure = result.plot()
         with replacing(plot_file) as stream:
-            stream.write(image)
-    if not plot:
-        return ""
-    from bayesdec_cli.report.drawing.characters import to_characters
-
-    return to_characters(panels)
+            show_notes(save(figure, stream, Path(plot_file).suffix[1:].lower()))
+    return result.presenter.characters() if plot else ""

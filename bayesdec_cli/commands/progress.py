@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from bayesdec_cli.progress import listener
+from bayesdec_cli.core.progress import listener
 
 _QUIET_SECONDS = 1.0
 

@@ -1,14 +1,13 @@
 """Averages over a sampler's draws, and what their chains and weights say about trusting them."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.quantities import Draws
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.result import Diagnostics
 from bayesdec_cli.sample.standard_error import standard_error
 
 _BLOCK = 1 << 14  # rows at a time: few enough to stay in the processor's cache
@@ -17,20 +16,34 @@ _R_HAT = 1.01  # Stan's threshold
 _FEW_DRAWS = 100
 
 
-@dataclass(frozen=True)
-class Diagnostics:
-    """`effective_draws` is the least over the figures, and `r_hat` the greatest."""
+class Draws(NamedTuple):
+    """Columns of one length, chain after chain, each in the order in which it was drawn."""
 
-    draws: int
-    effective_draws: float
-    r_hat: float | None  # None for one chain
-    divergences: int | None  # None unless the sampler records them
-    chains_disagree: bool
-    weights_collapsed: bool
+    columns: dict[str, Array]
+    weights: Array | None  # None if all rows count alike
+    chain: Array | None = None  # a whole number for each row; None if there is one chain
+    divergent: int | None = None  # how many of the rows diverged, if the sampler says
 
     @property
-    def sound(self) -> bool:
-        return not (self.chains_disagree or self.weights_collapsed)
+    def size(self) -> int:
+        return len(next(iter(self.columns.values()), [0]))
+
+    def rows(self, rows: slice) -> "Draws":
+        weights, chain = (None if x is None else x[rows] for x in (self.weights, self.chain))
+        return Draws({name: x[rows] for name, x in self.columns.items()}, weights, chain)
+
+
+class DrawSource(Protocol):
+    """Draws whose columns are fetched only when they are asked for."""
+
+    def variables(self) -> list[str]:
+        """The columns that hold draws, as against labels and a sampler's own records."""
+
+    def fetch(self, names: Sequence[str]) -> Draws:
+        """Whole columns, which are kept for the next time."""
+
+    def blocks(self, names: Sequence[str]) -> Iterator[Draws]:
+        """The same rows in order, without holding them all if that can be helped."""
 
 
 class Batches(NamedTuple):
@@ -68,7 +81,14 @@ class Batches(NamedTuple):
         r_hat, length = self._r_hat()
         # Short chains differ by chance alone, so they are given more room.
         disagree = r_hat is not None and r_hat > max(_R_HAT, 1 + 2.5 / length)
-        return Diagnostics(self.size, effective, r_hat, self.divergences, disagree, collapsed)
+        return Diagnostics(
+            draws=self.size,
+            effective_draws=effective,
+            r_hat=r_hat,
+            divergences=self.divergences,
+            chains_disagree=disagree,
+            weights_collapsed=collapsed,
+        )
 
     def _r_hat(self) -> tuple[float | None, float]:
         """Gelman and Rubin's statistic over the halves of the chains, and the draws in a half."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.sample import subsets
 from bayesdec_cli.sample.proposal import Component, Proposal, fit, split
 from bayesdec_cli.sample.subsets import Function

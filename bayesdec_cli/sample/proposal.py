@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array, from_logs
+from bayesdec_cli.core.arrays import Array, from_logs
 from bayesdec_cli.sample.quasirandom import normal_points
 
 _WIDENING = 1.2  # of a fitted sd, since too narrow a proposal costs more than too wide a one

@@ -8,7 +8,7 @@ from itertools import count, islice
 import numpy as np
 from scipy.special import ndtri
 
-from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.sample.standard_error import independent_error
 
 REPLICATES = 16  # independent shifts of the sequence, whose scatter is the standard error

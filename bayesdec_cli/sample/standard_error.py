@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.core.arrays import Array
 
 _ONE_PERCENT = 2.33  # the normal quantile that a test at that level uses
 

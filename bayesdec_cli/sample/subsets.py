@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array
+from bayesdec_cli.core.arrays import Array
 
 Function: TypeAlias = Callable[[Array], Array]  # of points, with a value for each
 

@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from bayesdec_cli.model.arrays import Array
-from bayesdec_cli.model.distribution import Distribution
-from bayesdec_cli.model.formula import Formula
-from bayesdec_cli.model.normal_scores import FURTHEST, NormalScores
-from bayesdec_cli.model.points import Points
-from bayesdec_cli.model.quantities import Draws
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.normal_scores import FURTHEST, NormalScores
+from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.sample.draws import Draws
 from bayesdec_cli.sample.importance import BLOCK, Event, Sampler
 from bayesdec_cli.sample.quasirandom import RARE_ERROR, TARGET_ERROR, doubling, replicate_error
 from bayesdec_cli.sample.subsets import Function

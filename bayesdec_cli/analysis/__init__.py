@@ -1,1 +1,0 @@
-"""What is built on solving: policies, sensitivity, rows of data and checks."""

@@ -1,0 +1,31 @@
+"""Sizes past which input is refused at once. docs/limits.md lists them."""
+
+from bayesdec_cli.core.errors import BayesdecError, Location
+
+FILE_BYTES = 64_000_000
+NESTING = 50
+VALUES = 10_000_000
+FORMULA_CHARACTERS = 2_000
+NAMES = 1_000_000
+TABLE_CELLS = 200_000_000
+EXACT_CELLS = 1_000_000
+RECORD_BYTES = 64_000_000
+MAGNITUDE = 1e100
+LOSS = 1e150
+COUNT = 1e12
+DIMENSIONS = 1_000
+GRID_POINTS = 25_000_000
+SAMPLES = 50_000_000
+STEPS = 1_000
+REPEATS = 10_000
+PLAN_NODES = 50_000_000
+RULES = 20_000
+PROGRAM_CELLS = 10_000_000
+INPUTS = 5_000
+
+
+def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:
+    """Raise if `size` is past `limit`; `what` has a {} for the size."""
+    if size > limit:
+        shown = f"{size:,}" if size < 10**15 else f"about 10^{int(size.bit_length() * 0.30103)}"
+        raise BayesdecError(f"{what.replace('{}', shown)}; the limit is {limit:,}", location)

@@ -1,0 +1,112 @@
+"""What every kind of problem has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Protocol, TypedDict
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.errors import BayesdecError, Location
+from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.core.record import Measure
+
+
+class Parameters(NamedTuple):
+    """Formulas and their values. Each formula comes after those that it uses."""
+
+    formulas: Mapping[str, Formula]
+    values: Mapping[str, Number]
+
+    def degrees_in(self, varied: str) -> dict[str, float]:
+        """The degree of every parameter as a polynomial in one of them."""
+        degrees: dict[str, float] = {}
+        for name, formula in self.formulas.items():
+            degrees[name] = 1 if name == varied else formula.degree(degrees)
+        return degrees
+
+    def as_arrays(self, replaced: Mapping[str, Array] | None = None) -> dict[str, Any]:
+        """The values as floats, or as arrays where they follow from a replaced parameter."""
+        values: dict[str, Any] = {name: np.float64(value) for name, value in self.values.items()}
+        changed = dict(replaced or {})
+        for name, formula in self.formulas.items():
+            if name not in changed and changed.keys() & formula.names:
+                changed[name] = formula.array(values | changed)
+        return values | changed
+
+
+class Input(NamedTuple):
+    """One number of a problem that can be varied, and the range in which it makes sense."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    linear: bool  # whether the risk of every fixed policy is a straight line in it
+
+    @property
+    def is_probability(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
+
+class Origin(Protocol):
+    """What a problem was made from, as far as the rest of the package needs to know."""
+
+    def locate(self, *path: str) -> Location:
+        """Where a key was written, or else the nearest key above it."""
+
+    def vary(self, name: str, value: float) -> "Problem":
+        """The same problem with one number changed. No file is read again."""
+
+    def input(self, problem: "Problem", name: str) -> Input:
+        """The number that `--set` knows by this name."""
+
+    def inputs(self, problem: "Problem") -> list[Input]:
+        """Every number that the answer depends on."""
+
+    def sections_using(self, parameter: str) -> Mapping[str, float]:
+        """The parts of the file that depend on a parameter, each with its degree in it."""
+
+
+class Common(TypedDict):
+    """The fields of `Problem`, for a reader to pass on."""
+
+    name: str
+    file: str
+    description: str | None
+    has_loss: bool
+    measure: Measure
+    parameters: Parameters
+    origin: Origin
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Problem:
+    """A belief and a loss. A utility is held as a loss, with its sign turned."""
+
+    kind: ClassVar[str]
+    name: str
+    file: str
+    description: str | None
+    has_loss: bool
+    measure: Measure
+    parameters: Parameters
+    origin: Origin
+    notes: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}>"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def error(self, message: str, *path: str) -> BayesdecError:
+        """An error that points at a key of the problem's file."""
+        return BayesdecError(message, self.origin.locate(*path))
+
+    def missing_loss(self) -> BayesdecError:
+        return self.error(
+            "a decision needs a 'loss' or a 'utility'; add one, or run 'bayesdec posterior' "
+            "for inference alone"
+        )

@@ -1,0 +1,145 @@
+"""Frozen records whose attributes are their JSON, and the one place where a utility gets its sign.
+
+Solvers work in losses. A field that holds losses is marked `Loss`, and `in_terms_of` turns them all
+on the way out. A field is in the JSON under its own name, unless it is marked `Detail`.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    NamedTuple,
+    Self,
+    TypeAlias,
+    TypeVar,
+    dataclass_transform,
+)
+
+import numpy as np
+
+T = TypeVar("T")
+Json: TypeAlias = dict[str, Any]
+Loss: TypeAlias = Annotated[T, "loss"]
+Detail: TypeAlias = Annotated[T, "detail"]
+
+_UTILITY_KEYS = {"expected_loss": "expected_utility", "bayes_risk": "bayes_utility"}
+
+
+class Measure(NamedTuple):
+    """How a file scores outcomes. `word` is its key: `loss` or `utility`."""
+
+    word: str = "loss"
+    unit: str | None = None
+
+    @property
+    def sign(self) -> int:
+        """What turns the file's numbers into losses, and back."""
+        return -1 if self.word == "utility" else 1
+
+    def key(self, name: str) -> str:
+        """The name that a field has in the JSON."""
+        return (_UTILITY_KEYS.get(name, name) if self.sign < 0 else name).removesuffix("_")
+
+
+class computed(cached_property[T]):  # noqa: N801
+    """A field of the JSON that is worked out when it is first asked for."""
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class _Frozen:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+
+
+class Record(_Frozen):
+    """A field whose default is None is left out of the JSON while it is None."""
+
+    measure: Detail[Measure] = Measure()  # whose sign the record's losses have
+    long_fields: ClassVar[tuple[str, ...]] = ()  # what --brief leaves out
+
+    def to_dict(self, *, brief: bool = False) -> Json:
+        """As `--json` prints it."""
+        names = (name for name in self._json_fields() if not (brief and name in self.long_fields))
+        return {self.measure.key(name): plain(getattr(self, name), brief=brief) for name in names}
+
+    def in_terms_of(self, measure: Measure) -> Self:
+        """From losses to the sign and the names of the user's file."""
+        changes = {
+            field.name: _turned(getattr(self, field.name), measure, "loss" in _marks(field.type))
+            for field in fields(self)
+        }
+        return replace(self, **changes | {"measure": measure})
+
+    def _json_fields(self) -> Iterator[str]:
+        for field in fields(self):
+            absent = field.default is None and getattr(self, field.name) is None
+            if not (absent or "detail" in _marks(field.type)):
+                yield field.name
+        for cls in reversed(type(self).__mro__):
+            yield from (name for name, each in vars(cls).items() if isinstance(each, computed))
+
+    def __repr__(self) -> str:
+        names = (name for name in self._json_fields() if name not in self.long_fields)
+        shown = ", ".join(f"{self.measure.key(name)}={getattr(self, name)!r}" for name in names)
+        return f"{type(self).__name__}({shown})"
+
+    if not TYPE_CHECKING:  # which would otherwise let every misspelt attribute pass
+
+        def __getattr__(self, key):
+            """A field by its name in the JSON, such as `expected_utility`."""
+            if key.startswith("_") or key == "measure":
+                raise AttributeError(key)
+            keys = {self.measure.key(name): name for name in self._json_fields()}
+            if keys.get(key, key) == key:
+                known = ", ".join(keys)
+                raise AttributeError(f"this {type(self).__name__} has no '{key}'; it has {known}")
+            return getattr(self, keys[key])
+
+
+def plain(value: Any, *, brief: bool = False) -> Any:
+    """Strict JSON: null for what is not finite, and text for a fraction."""
+    if isinstance(value, float):
+        return float(value) + 0.0 if math.isfinite(value) else None  # Adding 0 turns -0.0 into 0.0.
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, dict):
+        return {key: plain(item, brief=brief) for key, item in value.items()}
+    if isinstance(value, Record):
+        return value.to_dict(brief=brief)
+    if isinstance(value, np.ndarray):
+        finite = value.dtype.kind == "f" and np.isfinite(value).all()
+        return (value + 0.0).tolist() if finite else plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [plain(item, brief=brief) for item in value]
+    if isinstance(value, Fraction):
+        # Decimal, since str() refuses an integer of more than 4,300 digits.
+        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    return value.item()
+
+
+def by_name(names: Iterable[str], values: Any) -> Json:
+    """Python's own numbers, which print plainly."""
+    return dict(zip(names, np.asarray(values).tolist(), strict=True))
+
+
+def _marks(annotation: object) -> tuple[str, ...]:
+    return getattr(annotation, "__metadata__", ())
+
+
+def _turned(value: Any, measure: Measure, is_loss: bool) -> Any:
+    if isinstance(value, Record):
+        return value.in_terms_of(measure)
+    if isinstance(value, dict):
+        return {key: _turned(item, measure, is_loss) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_turned(item, measure, is_loss) for item in value]
+    if is_loss and measure.sign < 0 and value is not None:
+        value = 0 - value  # and not -value, which would make -0.0
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,40 @@
+"""The peaks of a function of one number, found from a grid that brackets each of them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array
+
+_SECTIONS = np.linspace(0, 1, 9)
+_MOST_PEAKS = 200
+
+
+def peaks(function: Callable[[Array], Array], grid: Array) -> Array:
+    """Where each of the highest local maxima lies, ascending. The grid's ends count."""
+    heights = function(grid)
+    padded = np.concatenate([[-np.inf], heights, [-np.inf]])
+    tops = np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:]))
+    tops = np.sort(tops[np.argsort(-heights[tops], kind="stable")[:_MOST_PEAKS]])
+    low, best, high = (grid[np.clip(tops + step, 0, len(grid) - 1)] for step in (-1, 0, 1))
+    rows = np.arange(len(tops))
+    for _ in range(24):
+        left = best[:, None] + (low - best)[:, None] * _SECTIONS[:0:-1]
+        trial = np.hstack([left, best[:, None] + (high - best)[:, None] * _SECTIONS])
+        found = function(trial.ravel()).reshape(trial.shape)
+        # Only a gain beyond rounding moves a peak, so that one on a grid point stays exactly there.
+        found[:, 8] += 4e-16 * abs(np.nan_to_num(found[:, 8], posinf=0, neginf=0)) + 1e-300
+        top = found.argmax(axis=1)
+        low, best, high = (trial[rows, np.clip(top + step, 0, 16)] for step in (-1, 0, 1))
+    return np.asarray(best)
+
+
+def first_true(test: Callable[[Array], Array], low: Array, high: Array, *, whole: bool) -> Array:
+    """By bisection, the least value above `low` that passes a test which `high` passes."""
+    for _ in range(200):
+        middle = np.floor(low / 2 + high / 2) if whole else low / 2 + high / 2
+        if not (open_ := (low < middle) & (middle < high)).any():
+            break
+        passed = test(middle)
+        low, high = np.where(open_ & ~passed, middle, low), np.where(open_ & passed, middle, high)
+    return high

@@ -1,0 +1,1 @@
+"""Beliefs about numbers: the families, their mixtures, and their summaries."""

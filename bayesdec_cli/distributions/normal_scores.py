@@ -1,0 +1,73 @@
+"""A distribution as a function of a standard normal, which keeps its digits in both tails."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from bayesdec_cli.core.arrays import Array
+
+if TYPE_CHECKING:
+    from bayesdec_cli.distributions.distribution import Distribution
+
+FURTHEST = 26.0  # standard deviations, beyond which lies a probability of 1e-149
+_BEND = 3e-7  # the most that interpolation may be out in the bulk, in standard deviations
+_HALVINGS = 30
+
+
+class NormalScores(NamedTuple):
+    """Ascending values, and for each the z at which a standard normal has the same cdf."""
+
+    values: Array
+    scores: Array
+    discrete: bool
+
+    @classmethod
+    def of_counts(cls, values: Array, probabilities: Array) -> "NormalScores":
+        above = np.append(probabilities[::-1].cumsum()[-2::-1], 0)
+        return cls(values, _score(probabilities.cumsum(), above), discrete=True)
+
+    def values_at(self, z: Array) -> Array:
+        values = np.interp(z, self.scores, self.values)
+        return np.asarray(np.ceil(values) if self.discrete else values)
+
+
+def tabulate(distribution: "Distribution") -> NormalScores:
+    """Gaps between values are halved until the score is all but straight across each."""
+
+    def score(x: Array) -> Array:
+        below = distribution.cdf(x)
+        above = 1 - below
+        above[below > 0.999] = distribution.sf(x[below > 0.999])
+        return _score(below, above)
+
+    x = distribution.grid()
+    if not distribution.discrete:  # An end has no probability, and a formula may fail there.
+        x = np.unique(x.clip(distribution.low + 1e-300, np.nextafter(distribution.high, -np.inf)))
+    z = score(x)
+    values, scores = [x], [z]
+    low, high = np.array([x[:-1], z[:-1]]), np.array([x[1:], z[1:]])
+    for _ in range(_HALVINGS):
+        x = low[0] / 2 + high[0] / 2
+        x = np.floor(x) if distribution.discrete else x
+        room = (low[0] < x) & (x < high[0]) & (high[1] - low[1] > 1e-13)
+        low, high, x = low[:, room], high[:, room], x[room]
+        z = score(x)
+        values.append(x)
+        scores.append(z)
+        rise = high[1] - low[1]
+        bend = abs(z - low[1] - rise * ((x - low[0]) / (high[0] - low[0])))
+        rough = (bend > np.minimum(_BEND * (1 + (z / 3) ** 8), rise / 100)) | (rise > 0.25)
+        if not rough.any():
+            break
+        middle = np.array([x, z])[:, rough]
+        low, high = np.hstack([low[:, rough], middle]), np.hstack([middle, high[:, rough]])
+    order = np.argsort(x := np.concatenate(values))
+    z = np.maximum.accumulate(np.concatenate(scores)[order])
+    return NormalScores(x[order], z, distribution.discrete)
+
+
+def _score(below: Array, above: Array) -> Array:
+    """From whichever tail is the smaller. Scores out of reach are all alike."""
+    z = np.where(below < 0.5, 1, -1) * ndtri(np.minimum(below, above).clip(0, 1))
+    return np.asarray(z.clip(-FURTHEST - 1, FURTHEST + 1))

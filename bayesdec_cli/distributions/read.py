@@ -1,0 +1,224 @@
+"""Distributions, which always name their parameters."""
+
+import math
+from collections.abc import Callable
+from difflib import get_close_matches
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.names import Names, counted, fold, listing
+from bayesdec_cli.distributions import counts, families
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.mixture import Mixture
+from bayesdec_cli.distributions.multinormal import Blend, Gaussians, MultiNormal
+from bayesdec_cli.files.matrix_files import resolve
+from bayesdec_cli.files.nodes import Mapping, Node, Scalar
+from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.files.state_table import row_cells
+from bayesdec_cli.states.densities.likelihood import Densities
+
+# Each family's parameters. Of those in a tuple, just one is given.
+FAMILIES: dict[str, tuple[str | tuple[str, ...], ...]] = {
+    "normal": ("mean", ("variance", "sd", "covariance")),
+    "gamma": ("shape", ("rate", "scale")),
+    "beta": ("alpha", "beta"),
+    "uniform": ("from", "to"),
+    "exponential": ("rate",),
+    "laplace": ("mean", "scale"),
+    "lognormal": ("meanlog", "sdlog"),
+    "student-t": ("df", "mean", "scale"),
+    "poisson": ("mean",),
+    "binomial": ("trials", "p"),
+}
+KINDS = (*FAMILIES, "mixture")
+_SIGNED = ("mean", "from", "to")
+_LOG_MAGNITUDE = math.floor(math.log(limits.MAGNITUDE))
+_MAKERS: dict[str, Callable[..., Distribution]] = {
+    "normal": families.Normal,
+    "gamma": families.Gamma,
+    "beta": families.Beta,
+    "uniform": families.Uniform,
+    "exponential": families.Exponential,
+    "laplace": families.Laplace,
+    "lognormal": families.Lognormal,
+    "student-t": families.StudentT,
+    "poisson": counts.Poisson,
+    "binomial": counts.Binomial,
+}
+
+
+def read_densities(node: Node, scope: Scope, states: Names) -> Densities | Gaussians:
+    cells = row_cells(node, states, "the likelihood")
+    found = []
+    with Faults() as faults:
+        for cell in cells:
+            with faults.step():
+                found.append(read_distribution(cell, scope))
+    _require_alike(cells, found, [f"state {name}" for name in states])
+    if blends := [each for each in found if isinstance(each, list)]:
+        return Gaussians(blends)
+    return Densities([each for each in found if isinstance(each, Distribution)])
+
+
+def read_distribution(
+    node: Node, scope: Scope, beside: tuple[str, ...] = ()
+) -> Distribution | Blend:
+    """`{family: {parameters}}`. The keys `beside` it are the caller's."""
+    fields = node.fields(
+        "a distribution, such as {normal: {mean: 20, sd: 2}},", (), (*KINDS, *beside)
+    )
+    kind = node.one_of("a distribution", fields, *KINDS)
+    if kind == "mixture":
+        return _read_mixture(fields[kind], scope)
+    given = read_keys(fields[kind], f"a {kind} distribution", FAMILIES[kind])
+    if kind == "normal" and not isinstance(given["mean"], Scalar):
+        return _read_multi_normal(given, scope)
+    if "covariance" in given:
+        raise given["covariance"].error(
+            "a 'covariance' needs a list for its 'mean'; use 'variance'"
+        )
+    values = [read_parameter(kind, key, value, scope) for key, value in given.items()]
+    if kind == "uniform" and values[0] >= values[1]:
+        raise given["to"].error(f"'to' must be above 'from', which is {values[0]:.12g}")
+    distribution = _MAKERS[kind](*values)
+    distribution.spelling = tuple(given)
+    return distribution
+
+
+def read_keys(node: Node, what: str, keys: tuple[str | tuple[str, ...], ...]) -> dict[str, Node]:
+    """A mapping's values in the order of `keys`, with one from each tuple of rival keys."""
+    required = [key for key in keys if isinstance(key, str)]
+    rivals = [key for group in keys if isinstance(group, tuple) for key in group]
+    for group in keys:
+        if isinstance(node, Mapping) and isinstance(group, tuple):
+            _require_one(node, what, group)
+    fields = node.fields(what, required, rivals)
+    chosen = (key if isinstance(key, str) else node.one_of(what, fields, *key) for key in keys)
+    return {key: fields[key] for key in chosen}
+
+
+def _require_one(node: Mapping, what: str, rivals: tuple[str, ...]) -> None:
+    """Said before any key is called unknown, since the missing one may bring others with it."""
+    if any(map(node.get, rivals)):
+        return
+    for key, _ in node.entries:
+        if get_close_matches(fold(key.text), rivals):
+            raise key.error(Names("key", rivals).unknown(key.text))
+    needed = listing((f"'{key}'" for key in rivals), "or")
+    raise node.error(f"{what} needs {needed}, but has {listing(node.keys) or 'no keys'}")
+
+
+def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
+    """A parameter in its family's own terms: a variance becomes an sd, and a scale a rate."""
+    what = f"'{key}'"
+    if key == "p":
+        return scope.probability(node, what)
+    if kind == "poisson":
+        return scope.real(node, what, least=0, most=limits.COUNT)
+    if key == "trials":
+        return scope.whole(node, what, most=limits.COUNT)
+    if key == "meanlog":
+        return scope.real(node, what, least=-_LOG_MAGNITUDE, most=_LOG_MAGNITUDE)
+    if key in _SIGNED:
+        return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
+    value = read_spread(key, node, scope)
+    if key in ("alpha", "beta", "shape"):  # Like counts, these lose digits when they are vast.
+        return scope.real(node, what, most=limits.COUNT, least=0)
+    if key == "variance":
+        return math.sqrt(value)
+    return 1 / value if (kind, key) == ("gamma", "scale") else value
+
+
+def read_spread(key: str, node: Node, scope: Scope) -> float:
+    scope.positive(node, f"'{key}'")
+    return scope.real(node, f"'{key}'", least=1 / limits.MAGNITUDE, most=limits.MAGNITUDE)
+
+
+def _read_mixture(node: Node, scope: Scope) -> Distribution | Blend:
+    items = node.as_list("a mixture")
+    parts = [read_distribution(item, scope, ("weight",)) for item in items]
+    _require_alike(items, parts, [f"part {number}" for number in range(1, len(parts) + 1)])
+    given = [item.get("weight") for item in items]
+    if any(given) and None in given:
+        raise items[given.index(None)].error("this part needs a 'weight', as the others have")
+    weights = [
+        scope.real(each, "'weight'", least=0, most=limits.MAGNITUDE) if each else 1.0
+        for each in given
+    ]
+    if not (total := sum(weights)):
+        raise node.error("every weight of this mixture is 0")
+    pairs = [(weight, part) for weight, part in zip(weights, parts, strict=True) if weight]
+    if isinstance(parts[0], Distribution):
+        return Mixture([(w, part) for w, part in pairs if isinstance(part, Distribution)])
+    blends = [(weight / total, part) for weight, part in pairs if isinstance(part, list)]
+    return [(weight * inner, normal) for weight, blend in blends for inner, normal in blend]
+
+
+def _require_alike(nodes: list[Node], found: list[Distribution | Blend], names: list[str]) -> None:
+    def sort(each: Distribution | Blend) -> str:
+        if isinstance(each, list):
+            return f"a density in {len(each[0][1].mean)} dimensions"
+        return "counts" if each.discrete else "a density of one number"
+
+    for node, each, name in zip(nodes, found, names, strict=True):
+        if sort(each) != sort(found[0]):
+            raise node.error(
+                f"{name} has {sort(each)}, but {names[0]} has {sort(found[0])}; "
+                "they cannot be compared, so make them alike"
+            )
+
+
+def _read_multi_normal(given: dict[str, Node], scope: Scope) -> Distribution | Blend:
+    (_, centre), (key, spread) = given.items()
+    mean = np.array([read_parameter("normal", "mean", x, scope) for x in centre.as_list("'mean'")])
+    with centre.blamed():
+        limits.refuse_above(limits.DIMENSIONS, len(mean), "this has {} dimensions")
+    if key == "covariance":
+        covariance = _read_covariance(spread, scope, len(mean))
+    else:
+        each = (
+            [spread] * len(mean) if isinstance(spread, Scalar) else _along(spread, key, len(mean))
+        )
+        power = 2 if key == "sd" else 1
+        covariance = np.diag([read_spread(key, cell, scope) ** power for cell in each])
+    if len(mean) == 1:
+        return families.Normal(float(mean[0]), math.sqrt(covariance[0, 0]))
+    return [(1.0, MultiNormal(mean, covariance))]
+
+
+def _along(node: Node, key: str, dimension: int) -> list[Node]:
+    items = node.as_list(f"'{key}'")
+    if len(items) != dimension:
+        raise node.error(
+            f"this list in '{key}' has {counted(len(items), 'item')}, but 'mean' has {dimension}"
+        )
+    return items
+
+
+def _read_covariance(node: Node, scope: Scope, dimension: int) -> Array:
+    node = resolve(node, scope)
+    if isinstance(node, Scalar | Mapping):
+        raise node.error("'covariance' must be a matrix, such as [[2, 1], [1, 3]]")
+    rows = [_along(row, "covariance", dimension) for row in _along(node, "covariance", dimension)]
+    matrix = np.array(
+        [[read_parameter("normal", "mean", cell, scope) for cell in row] for row in rows]
+    )
+    scale = np.sqrt(abs(np.outer(matrix.diagonal(), matrix.diagonal())))
+    if len(uneven := np.argwhere(abs(matrix - matrix.T) > 1e-9 * scale)):
+        i, j = uneven[0]
+        raise rows[i][j].error(
+            f"a covariance matrix is symmetric, but this has {matrix[i, j]:g} here and "
+            f"{matrix[j, i]:g} across the diagonal"
+        )
+    if (
+        matrix.diagonal().min() < 1 / limits.MAGNITUDE
+        or np.linalg.eigvalsh(matrix / scale).min() < 1e-13
+    ):
+        raise node.error(
+            "this covariance matrix is not positive definite: each variance must be above 0, "
+            "and no axis may be fixed by the others (a correlation lies between -1 and 1)"
+        )
+    return np.asarray((matrix + matrix.T) / 2)

@@ -1,0 +1,1 @@
+"""Reading a sampler's draws, from files and from data frames."""

@@ -1,0 +1,1 @@
+"""From text to a tree of located values, and the one reader of data tables."""

@@ -1,0 +1,166 @@
+"""Which way round a table was typed, and what its rows and columns are called.
+
+Only names can prove that a table is transposed. Its shape and sums are used for hints alone.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array, as_numbers
+from bayesdec_cli.core.errors import BayesdecError, Faults
+from bayesdec_cli.core.names import Names, counted, listing
+from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar, Sequence
+from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.files.state_table import StateTable, cell_value, row_cells
+
+
+class Outline(NamedTuple):
+    """A table as typed: the names down its side and across its top, if any, and its size."""
+
+    outer: list[Scalar] | None
+    inner: list[Scalar] | None
+    height: int
+    width: int | None  # None where every row is one number
+    rows: list[Node]
+
+
+def outline(node: Node, what: str) -> Outline:
+    if isinstance(node, Matrix):
+        if node.values.ndim != 2 or not node.values.size:
+            raise node.error(f"{what} must be a matrix, not of shape {node.values.shape}")
+        height, width = node.values.shape
+        return Outline(node.row_names, node.column_names, height, width, [])
+    outer = [key for key, _ in node.as_entries(what)] if isinstance(node, Mapping) else None
+    rows = [row for _, row in node.entries] if isinstance(node, Mapping) else node.as_list(what)
+    named = next((row for row in rows if isinstance(row, Mapping)), None)
+    if named:
+        inner = [key for key, _ in named.as_entries("this row")]
+        return Outline(outer, inner, len(rows), len(inner), rows)
+    listed = next((row for row in rows if not isinstance(row, Scalar)), None)
+    if listed is None and outer is None:
+        raise node.error(f"{what} needs a list for each row, such as [[8, 0], [0, 20]]")
+    return Outline(
+        outer, None, len(rows), len(listed.as_list("this row")) if listed else None, rows
+    )
+
+
+def texts(names: list[Scalar] | None) -> list[str]:
+    return [name.text for name in names or []]
+
+
+def read_table(
+    node: Node,
+    scope: Scope,
+    states: Names,
+    noun: str,
+    declared: Names | None,
+    *,
+    transposed: bool | None = None,
+) -> StateTable:
+    """Read a table of `noun`s by states. `transposed` is what the file says, if it says."""
+    shape = outline(node, f"the table of {noun}s")
+    by_state = states.are(texts(shape.outer))
+    if transposed is None:
+        others = texts(shape.inner) or declared
+        transposed = by_state and others is not None and not states.are(others)
+    if not transposed:
+        rows = declared or _own_names(noun, shape.outer, shape.height)
+        values, cells, lines = _read_cells(node, shape, scope, rows, states)
+        return StateTable(node, rows, states, values, cells, False, noun != "action", lines)
+    if by_state and not shape.inner and not declared and shape.width in (len(states), None):
+        rows = Names(noun, states)
+    else:
+        rows = declared or _own_names(noun, shape.inner, shape.width or 1)
+    typed = _read_cells(node, shape, scope, states, rows)
+    cells, lines = (None if each is None else each.T for each in typed[1:])
+    return StateTable(node, rows, states, typed[0].T, cells, True, noun != "action", lines)
+
+
+def _own_names(noun: str, names: list[Scalar] | None, count: int) -> Names:
+    return Names(noun, texts(names)) if names else Names.numbered(noun, count)
+
+
+def _read_cells(
+    node: Node, shape: Outline, scope: Scope, down: Names, across: Names
+) -> tuple[Array, Array | None, Array | None]:
+    """Values, cells and lines, each of shape (down, across)."""
+    check_size(node, len(down) * len(across), scope)
+    probability = "action" not in (down.noun, across.noun)
+    hint = ""
+    widths = {len(row.items) for row in shape.rows if isinstance(row, Sequence)}
+    fits = shape.height == len(across) and shape.width not in (len(across), None)
+    # Rows that have names of another kind are not columns, however many there are.
+    if fits and len(widths) < 2 and (not shape.outer or across.are(texts(shape.outer))):
+        hint = (
+            f"; it would fit transposed: give it a row for each {down.noun} and a column for "
+            f"each {across.noun}"
+        )
+    order = order_of(node, shape.outer, shape.height, down, "row", hint)
+    if isinstance(node, Matrix):
+        columns = order_of(node, shape.inner, node.values.shape[1], across, "column", hint)
+        return matrix_cells(node, scope, order, columns, probability=probability)
+    values = np.empty((len(down), len(across)), dtype=object if scope.exact else float)
+    cells = np.full(values.shape, None)
+    with Faults() as faults:
+        for index, typed in enumerate(order):
+            row = shape.rows[typed]
+            with faults.step():
+                found = (
+                    [row] if isinstance(row, Scalar) else row_cells(row, across, down[index], hint)
+                )
+                values[index] = [cell_value(cell, scope, probability=probability) for cell in found]
+                cells[index] = found
+    return values, cells, None
+
+
+def check_size(node: Node, cells: int, scope: Scope) -> None:
+    limit = limits.EXACT_CELLS if scope.exact else limits.TABLE_CELLS
+    with node.blamed():
+        limits.refuse_above(limit, cells, "this table has {} cells")
+
+
+def order_of(
+    node: Node, typed: list[Scalar] | None, count: int, names: Names, part: str, hint: str = ""
+) -> list[int]:
+    """For each of `names`, the position of its row or column in the table as typed."""
+    if typed is None:
+        if count != len(names):
+            raise node.error(
+                f"this table has {counted(count, part)} for {counted(len(names), names.noun)} "
+                f"({listing(names)}){hint}"
+            )
+        return list(range(count))
+    position = {id(name): index for index, name in enumerate(typed)}
+    cells = row_cells(Mapping([(name, name) for name in typed], node.place), names, "this table")
+    return [position[id(cell)] for cell in cells]
+
+
+def matrix_cells(
+    matrix: Matrix, scope: Scope, rows: list[int], columns: list[int], *, probability: bool
+) -> tuple[Array, Array | None, Array | None]:
+    """A matrix's values, cells and lines, with its rows and columns in the order given."""
+    values = matrix.values.reshape(len(rows), len(columns))
+    # One sum is quicker than testing every cell, and leaves a large file uncopied.
+    with np.errstate(all="ignore"):
+        suspect = not np.isfinite((values @ np.ones(len(columns))).sum())
+    if suspect and not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        message = f"row {row + 1}, column {column + 1} is {values[row, column]}, not a number"
+        raise BayesdecError(message, matrix.location)
+    values = as_numbers(values, exact=scope.exact)
+    cells = None
+    if matrix.texts:
+        values, cells = values.copy(), np.full(values.shape, None)
+        with Faults() as faults:
+            for index, cell in matrix.texts.items():
+                with faults.step():
+                    values[index] = cell_value(cell, scope, probability=probability)
+                    cells[index] = cell
+    lines = None if matrix.lines is None else np.broadcast_to(matrix.lines[:, None], values.shape)
+    if rows == sorted(rows) and columns == sorted(columns):
+        return values, cells, lines
+    grid = np.ix_(rows, columns)
+    cells, lines = (None if each is None else each[grid] for each in (cells, lines))
+    return values[grid], cells, lines

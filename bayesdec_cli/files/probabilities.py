@@ -1,0 +1,179 @@
+"""Probabilities sum to 1: `rest`, rounding, and what absorbs a change made by `--set`."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import groupby
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.names import Names
+from bayesdec_cli.files.nodes import Node
+from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.files.settings import Setting
+from bayesdec_cli.files.state_table import StateTable, cell_value, is_rest, row_cells
+
+_SILENT = 1e-6  # a sum this near to 1 is rescaled without a word
+_ROUNDING = 1e-3  # and one this near, with a note, if rounding explains it
+_NOISE = 1e-14
+
+
+def read_probabilities(node: Node, scope: Scope, names: Names, what: str) -> StateTable:
+    """One probability for each name, from a list or a mapping, not yet completed."""
+    cells = row_cells(node, names, what)
+    values = np.empty((len(names), 1), dtype=object if scope.exact else float)
+    with Faults() as faults:
+        for index, cell in enumerate(cells):
+            with faults.step():
+                values[index] = cell_value(cell, scope, probability=True)
+    return one_column(node, names, values, np.array(cells)[:, None])
+
+
+def one_column(node: Node, names: Names, values: Array, cells: Array | None = None) -> StateTable:
+    return StateTable(node, names, Names("column", [""]), values, cells, probabilities=True)
+
+
+def complete(
+    table: StateTable,
+    scope: Scope,
+    what: str,
+    settings: Iterable[Setting] = (),
+    *,
+    can_grow: bool = False,
+) -> Array:
+    """Fill in `rest`, check the sums, apply settings, and return columns that sum to 1.
+
+    `what` names a column in messages, and may have a {} for its state.
+    """
+    _check_range(table)
+    with Faults() as faults:
+        for column in range(len(table.columns)) if table.cells is not None else ():
+            with faults.step():
+                _fill_rest(table, column, scope, what)
+    _rescale(table, scope, what)
+    for _, together in groupby(settings, key=lambda setting: setting.round):
+        changed: dict[int, list[int]] = {}
+        for setting in together:
+            for row, column in table.apply(setting, scope, can_grow=can_grow):
+                changed.setdefault(column, []).append(row)
+        _check_range(table)
+        for column, rows in changed.items():
+            _absorb(table, column, rows, scope, what)
+        _rescale(table, scope, what)
+    return table.values
+
+
+def _check_range(table: StateTable) -> None:
+    # An entry above 1 shows in its column's sum, which saves a pass over a large table.
+    if table.values.min() < 0:
+        row, column = np.argwhere(table.values < 0)[0]
+        raise table.error(
+            row,
+            column,
+            f"the probability of {table.describe(row, column)} must be from 0 to 1, "
+            f"not {float(table.values[row, column]):.12g}",
+        )
+
+
+def _rest_rows(table: StateTable, column: int) -> list[int]:
+    assert table.cells is not None
+    return [row for row, cell in enumerate(table.cells[:, column]) if is_rest(cell)]
+
+
+def _fill_rest(table: StateTable, column: int, scope: Scope, what: str) -> None:
+    rests = _rest_rows(table, column)
+    if len(rests) > 1:
+        name = what.format(table.columns[column])
+        raise table.error(rests[1], column, f"only one of {name} can be 'rest'")
+    if rests:
+        # From the text, so that the rest of 0.1, 0.2 and 0.7 is exactly 0.
+        taken = sum(
+            scope.value(cell, "a probability") if (cell := table.cell(row, column)) else value
+            for row, value in enumerate(table.values[:, column])
+            if row != rests[0]
+        )
+        if taken > 1 + _SILENT:
+            name = what.format(table.columns[column])
+            message = f"{name} already sum to {float(taken):.12g}, which leaves no 'rest'"
+            raise table.error(rests[0], column, message)
+        table.values[rests[0], column] = scope.convert(max(1 - taken, 0))
+
+
+def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what: str) -> None:
+    """Make room for the rows that were set: in `rest`, or else in the others, in proportion."""
+    assert table.cells is not None
+    values, cells = table.values[:, column], table.cells[:, column]
+    if _rest_rows(table, column):
+        _fill_rest(table, column, scope, what)
+        return
+    others = np.setdiff1d(np.arange(len(values)), rows)
+    room, held = 1 - values[list(set(rows))].sum(), values[others].sum()
+    if len(others) == 1:
+        values[others] = max(room, room * 0)
+    elif held > 0:
+        values[others] *= max(room, room * 0) / held
+    cells[others] = None
+
+
+def _rescale(table: StateTable, scope: Scope, what: str) -> None:
+    with np.errstate(over="ignore"):
+        sums = np.ones(len(table.rows), dtype=table.values.dtype) @ table.values
+    with Faults() as faults:
+        for column in np.flatnonzero(abs(sums - 1) > _SILENT * (1 + 1e-9)):
+            with faults.step():
+                _excuse_rounding(table, int(column), sums[column], scope, what)
+    if (abs(sums - 1) > (0 if scope.exact else _NOISE)).any():
+        table.values = table.values / sums
+
+
+def _excuse_rounding(
+    table: StateTable, column: int, total: Number, scope: Scope, what: str
+) -> None:
+    values = table.values[:, column]
+    typed = [
+        cell.text if (cell := table.cell(row, column)) else f"{float(value):.15g}"
+        for row, value in enumerate(values)
+    ]
+    said = f"{what.format(table.columns[column])} sum to {float(total):.10g}"
+    gap = abs(float(total) - 1) - _NOISE
+    if gap <= _ROUNDING and gap <= len(values) * 0.5 * 10.0 ** -max(map(_decimals, typed)):
+        scope.note(table.node, f"{said}; taken as rounding, and rescaled")
+        return
+    message = f"{said}, not 1"
+    if 1 < len(typed) <= 8:
+        message += f" ({' + '.join(typed)})"
+    if abs(float(total) - 100) < 0.5:
+        message += "; if these are percentages, write each with %"
+    elif len(table.columns) > 1 and (abs(table.values.sum(axis=1) - 1) <= _ROUNDING).all():
+        message += _summed_across(table)
+    elif gap < 0.02:
+        message += "; give more digits, a fraction such as 1/3, or 'rest' for one of them"
+    # The fault is likelier to be in what was just set than in the file.
+    cells = [table.cell(row, column) for row in range(len(values))]
+    row = next((row for row, cell in enumerate(cells) if cell and cell.place[1] is None), 0)
+    raise table.error(row, column, message)
+
+
+def _summed_across(table: StateTable) -> str:
+    """Posteriors sum to 1 over the states, and so do likelihoods that were typed transposed.
+
+    Transposing posteriors would give a valid table and a wrong answer, so both are explained.
+    """
+    seen = table.rows.noun
+    hint = (
+        f"; they sum to 1 for each {seen} instead, as posteriors do. If they are "
+        f"p(state | {seen}), multiply each by p({seen}) and divide by the state's prior"
+    )
+    if len(table.rows) == len(table.columns):
+        hint += f". Only if they are p({seen} | state) does the table need to be transposed"
+    return hint
+
+
+def _decimals(text: str) -> int:
+    """The decimal places of a number as typed. A formula is not rounded, so it has many."""
+    plain = re.fullmatch(r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*(%?)\s*", text)
+    if not plain:
+        return 15
+    return max(0, -int(Decimal(plain[1]).as_tuple().exponent) + 2 * len(plain[2]))

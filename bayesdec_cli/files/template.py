@@ -1,0 +1,181 @@
+"""A problem file with its formulas unevaluated. Binding settings to it gives a problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from bayesdec_cli.core.errors import BayesdecError, Location
+from bayesdec_cli.core.names import Names, fold, listing, suggestion
+from bayesdec_cli.core.problem import Common, Input, Problem
+from bayesdec_cli.core.record import Measure
+from bayesdec_cli.files.encodings import check_encoding
+from bayesdec_cli.files.nodes import Mapping, Node
+from bayesdec_cli.files.scope import Files, Scope
+from bayesdec_cli.files.settings import Setting, apply_setting, step_into
+
+COMMON_KEYS = ("name", "description", "unit", "encoding", "parameters", "loss", "utility")
+
+
+class Reader(ABC):
+    """How one kind of problem is read."""
+
+    name: ClassVar[str]
+    marks: ClassVar[tuple[str, ...]]  # the keys that tell this kind from the others
+    keys: ClassVar[tuple[str, ...]]  # all of its own
+    has_fractions: ClassVar[bool] = False  # whether --exact applies
+
+    @abstractmethod
+    def read(self, binding: "Binding", fields: dict[str, Node], common: Common) -> Problem: ...
+
+    def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
+        """The path of the table that `keys` lead to, if `rest` is to name some of its cells."""
+        return None
+
+
+def reader_for(root: Node, readers: Sequence[Reader]) -> Reader | None:
+    return next((each for each in readers if any(map(root.get, each.marks))), None)
+
+
+class Template(NamedTuple):
+    root: Node
+    file: str
+    files: Files
+    exact: bool
+    readers: Sequence[Reader]
+
+    @property
+    def keys(self) -> Names:
+        own = (key for reader in self.readers[::-1] for key in reader.keys)
+        return Names("key", dict.fromkeys((*COMMON_KEYS, *own)))
+
+    def bind(self, settings: Sequence[Setting] = ()) -> Problem:
+        binding = Binding(self, settings)
+        problem = binding.read()
+        for setting in settings:
+            binding.refuse_if_idle(setting.path, setting.value.location)
+        return problem
+
+
+class Binding:
+    """A template with its settings: the origin of the problem that they make."""
+
+    def __init__(self, template: Template, settings: Sequence[Setting]) -> None:
+        self.template = template
+        self.settings = settings
+        self.root = template.root
+        if not isinstance(self.root, Mapping):
+            raise self.root.error(
+                f"a problem is a mapping with keys such as 'prior' and 'loss', not {self.root.kind}"
+                "; 'bayesdec example vaccine' prints one"
+            )
+        cell_settings: dict[str, list[Setting]] = {}
+        for setting in settings:
+            self._apply(setting._replace(path=self.full_path(setting.path)), cell_settings)
+        self.scope = Scope(self.root.get("parameters"), template.files, exact=template.exact)
+        self.scope.cell_settings = cell_settings
+
+    def full_path(self, path: str) -> str:
+        """A parameter may be set by its bare name."""
+        section = self.root.get("parameters")
+        parameters = section.keys if isinstance(section, Mapping) else []
+        if path in parameters:
+            return f"parameters.{path}"
+        if self.template.keys.find(path.partition(".")[0]) is not None:
+            return path
+        if Names("parameter", parameters).find(path) is not None:
+            return f"parameters.{path}"
+        known = [*parameters, *(self.root.keys if isinstance(self.root, Mapping) else [])]
+        hint = suggestion(path.partition(".")[0], known)
+        if (unknowns := self.root.get("unknowns")) and unknowns.get(path):
+            hint = f"; {path} is an unknown, so give the path of a number under unknowns.{path}"
+        message = f"there is no parameter or key '{path}'{hint}"
+        raise BayesdecError(message, Location(self.template.file))
+
+    def parameter_at(self, path: str) -> str | None:
+        """The parameter that a path names, if it names one."""
+        section, _, name = self.full_path(path).partition(".")
+        names = Names("parameter", self.scope.parameters.values)
+        return names[names.index(name)] if fold(section) == "parameters" and name else None
+
+    def _apply(self, setting: Setting, cell_settings: dict[str, list[Setting]]) -> None:
+        """Change the tree, or hold the setting back for a table that knows its cells by name."""
+
+        def claim(keys: tuple[str, ...], node: Node, rest: str) -> bool:
+            reader = reader_for(self.root, self.template.readers)
+            if not (path := reader and keys and reader.table_at(keys, node, rest)):
+                return False
+            cell_settings.setdefault(path, []).append(setting._replace(path=rest))
+            return True
+
+        self.root = apply_setting(self.root, setting, claim)
+
+    def read(self) -> Problem:
+        root, scope = self.root, self.scope
+        readers = self.template.readers
+        reader = reader_for(root, readers)
+        keys = (*reader.keys, *COMMON_KEYS) if reader else self.template.keys
+        fields = root.fields("a problem", (), keys)
+        if reader is None:
+            marks = listing((f"'{key}'" for each in readers[::-1] for key in each.marks), "or")
+            raise root.error(f"a problem needs {marks}")
+        if "loss" in fields and "utility" in fields:
+            root.one_of("a problem", fields, "loss", "utility")
+        if node := fields.get("encoding"):
+            with node.blamed():
+                scope.encoding = check_encoding(node.as_text("'encoding'"))
+        texts = {key: fields[key].as_text(f"'{key}'") for key in COMMON_KEYS[:3] if key in fields}
+        common: Common = {
+            "name": texts.get("name", Path(self.template.file).stem),
+            "file": self.template.file,
+            "description": texts.get("description"),
+            "has_loss": "loss" in fields or "utility" in fields,
+            "measure": Measure("utility" if "utility" in fields else "loss", texts.get("unit")),
+            "parameters": scope.parameters,
+            "origin": self,
+            "notes": scope.notes,
+        }
+        if scope.exact and not reader.has_fractions:
+            raise root.error(
+                f"--exact is for problems with tables, but this is a {reader.name} problem"
+            )
+        return reader.read(self, fields, common)
+
+    def refuse_if_idle(self, path: str, location: Location, ignoring: str = "") -> None:
+        """Changing what the answer cannot depend on is surely a slip."""
+        if (name := self.parameter_at(path)) and self.sections_using(name).keys() <= {ignoring}:
+            message = (
+                f"nothing in the problem uses parameter {name}, so it cannot change the answer"
+            )
+            raise BayesdecError(message, location)
+        if fold(path).startswith("terrain.") and not self.root.get("budget"):
+            raise BayesdecError("without a 'budget', terrain cannot change the answer", location)
+
+    def sections_using(self, parameter: str) -> dict[str, float]:
+        degrees = self.scope.parameters.degrees_in(parameter)
+        found = {
+            section: max(formula.degree(degrees) for formula in formulas)
+            for section, formulas in self.scope.uses.items()
+        }
+        return {section: degree for section, degree in found.items() if degree}
+
+    def locate(self, *path: str) -> Location:
+        node = self.root
+        for key in path:
+            if found := step_into(node, key):
+                node = found[2]
+        return Location(self.template.file) if node is self.root else node.location
+
+    def vary(self, name: str, value: float) -> Problem:
+        setting = Setting.of(name, value)._replace(round=1)
+        return self.template.bind([*self.settings, setting])
+
+    def input(self, problem: Problem, name: str) -> Input:
+        from bayesdec_cli.files.inputs import find_input
+
+        return find_input(self, problem, name)
+
+    def inputs(self, problem: Problem) -> list[Input]:
+        from bayesdec_cli.files.inputs import list_inputs
+
+        return list_inputs(self, problem)

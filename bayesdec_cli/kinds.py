@@ -1,0 +1,15 @@
+"""The kinds of problem. A file is of the first kind whose mark it has."""
+
+from typing import Any
+
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.kind import Kind
+from bayesdec_cli.quantity.kind import Quantity
+from bayesdec_cli.search.kind import Search
+from bayesdec_cli.states.kind import States
+
+KINDS: tuple[Kind[Any], ...] = (Search(), Quantity(), States())
+
+
+def kind_of(problem: Problem) -> Kind[Any]:
+    return next(kind for kind in KINDS if kind.name == problem.kind)

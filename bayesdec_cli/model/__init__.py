@@ -1,1 +1,0 @@
-"""What a problem is: frozen types, distributions and formulas. Knows no files."""

@@ -1,0 +1,1 @@
+"""Reports and plots, and the formats that they are written in."""

@@ -1,0 +1,264 @@
+"""Panels drawn with matplotlib."""
+
+import textwrap
+import warnings
+from collections.abc import Sequence
+from itertools import cycle, pairwise
+from typing import Any, BinaryIO
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, PowerNorm, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from bayesdec_cli.output.numbers import number
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Tornado, Tree
+from bayesdec_cli.output.text import printable
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#F0E442")
+_DASHES = ("-", "--", "-.", ":")
+_STYLE: Any = {
+    "text.parse_math": False,
+    "font.size": 12,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlesize": 13,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+}
+_HALO: Any = [withStroke(linewidth=3.5, foreground="white")]
+_WIDTH = 10
+
+Legend = list[tuple[Any, str]]
+
+
+def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
+    heights = list(map(_height, panels))
+    with matplotlib.rc_context(_settings()):
+        figure = Figure(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
+        figure.suptitle(_wrapped(title, 80), fontsize=15)
+        grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
+        for panel, axes in zip(panels, grid[:, 0], strict=True):
+            axes.set_title(_wrapped(panel.title, 75))
+            if legend := _draw(panel, axes):
+                handles, labels = zip(*legend, strict=True)
+                # The space keeps matplotlib from hiding a label that starts with an underscore.
+                texts = [f" {_wrapped(label, 26)}" for label in labels]
+                below = isinstance(panel, Map) and not panel.categories
+                place: Any = (
+                    {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14), "ncols": 3}
+                    if below
+                    else {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+                )
+                axes.legend(handles, texts, **place)
+    return figure
+
+
+def save(figure: Figure, stream: BinaryIO, form: str) -> list[str]:
+    """Write a figure as png, svg or pdf, and return any notes on it."""
+    with matplotlib.rc_context(_settings()), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(stream, format=form, dpi=130)
+    if form != "svg" and any("Glyph" in str(each.message) for each in caught):
+        return ["the plot's font lacks some characters; an .svg file leaves them to the viewer"]
+    return []
+
+
+def _settings() -> Any:
+    """Of a user's matplotlibrc only the typefaces count, since names may need them.
+
+    The rest could send names through LaTeX, or put white text on our white boxes.
+    """
+    kept = ("backend", "font.family", "font.sans-serif", "font.serif", "font.monospace")
+    defaults = matplotlib.rcParamsDefault
+    return {key: defaults[key] for key in defaults if key not in kept} | _STYLE
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(printable(text), width)
+
+
+def _colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def _height(panel: Panel) -> float:
+    if isinstance(panel, Tornado):
+        return 1.4 + 0.4 * len(panel.swings)
+    if isinstance(panel, Tree):
+        return 1 + 0.5 * sum(branch.leaf for branch in panel.branches)
+    if isinstance(panel, Map):
+        return float(np.clip(1.5 + 7.5 * np.ptp(panel.y) / (np.ptp(panel.x) or 1), 3, 6.5))
+    return 3.5 if isinstance(panel, Chart) else 5
+
+
+def _draw(panel: Panel, axes: Axes) -> Legend:
+    if isinstance(panel, Chart):
+        return _chart(panel, axes)
+    if isinstance(panel, Bars):
+        return _bars(panel, axes)
+    if isinstance(panel, Tornado):
+        return _tornado(panel, axes)
+    if isinstance(panel, Map):
+        return _map(panel, axes)
+    return _tree(panel, axes)
+
+
+def _chart(chart: Chart, axes: Axes) -> Legend:
+    legend: Legend = []
+    for index, (label, x, y, style) in enumerate(chart.curves):
+        dash = ":" if style == "dashed" else _DASHES[index // len(_COLOURS) % len(_DASHES)]
+        pen: Any = (
+            {"marker": "o", "markersize": 5, "linewidth": 0.6}
+            if style == "points"
+            else {"linewidth": 2.2}
+        )
+        legend.append((axes.plot(x, y, color=_colour(index), linestyle=dash, **pen)[0], label))
+    low, high = chart.x_range
+    # A band that is named after a curve takes its colour.
+    labels = list(
+        dict.fromkeys(
+            [c.label for c in chart.curves] + [b.label.removeprefix("choose ") for b in chart.bands]
+        )
+    )
+    shaded, drawn = {}, {curve.label for curve in chart.curves}
+    for label, start, stop in chart.bands:
+        colour = to_rgba(_colour(labels.index(label.removeprefix("choose "))), 0.15)
+        shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=colour, linewidth=0)
+    # Labels get room above the curves, in steps that keep them clear of each other's lines.
+    marks = sorted(chart.marks, key=lambda mark: mark.x)
+    crowded = any(b.x - a.x < (high - low) * (len(a.label) + 2) / 60 for a, b in pairwise(marks))
+    levels = 0.99 - 0.085 * np.arange(min(len(marks), 4 if crowded else 1))
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(bottom, bottom + (top - bottom) / (1 - 0.085 * len(levels)))
+    for (label, at), level in zip(marks, cycle(levels)):
+        axes.axvline(at, ymax=level, color="0.25", linewidth=1, linestyle="--")
+        side = -1 if at > high - (high - low) * len(label) / 65 else 1
+        axes.annotate(
+            printable(label),
+            (at, level),
+            (4 * side, 0),
+            xycoords=("data", "axes fraction"),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            va="top",
+            path_effects=_HALO,
+        )
+    axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= top])
+    axes.set(xlim=(low, high), xlabel=printable(chart.x_label), ylabel=_wrapped(chart.y_label, 30))
+    return legend + [(patch, label) for label, patch in shaded.items() if label not in drawn]
+
+
+def _bars(bars: Bars, axes: Axes) -> Legend:
+    legend: Legend = []
+    width, few = 0.8 / len(bars.series), bars.values.size <= 24
+    for index, name in enumerate(bars.series):
+        values, best = bars.values[:, index], bars.best[:, index].tolist()
+        at = np.arange(len(values)) - 0.4 + width * (index + 0.5)
+        drawn = axes.bar(
+            at,
+            values,
+            width * 0.94,
+            color=[to_rgba(_colour(index), 1 if b or not bars.best.any() else 0.4) for b in best],
+        )
+        axes.bar_label(
+            drawn, [number(v, 3) * few + "*" * b for v, b in zip(values, best, strict=True)]
+        )
+        legend.append((Patch(color=_colour(index)), name))
+    crowded = len(bars.groups) > 8
+    axes.set_xticks(
+        range(len(bars.groups)), [_wrapped(g, 18) for g in bars.groups], rotation=90 * crowded
+    )
+    axes.axhline(0, color="black", linewidth=0.8)
+    axes.set_ylabel(_wrapped(bars.label, 45))
+    axes.margins(y=0.08)
+    return legend if len(legend) > 1 else []
+
+
+def _tornado(tornado: Tornado, axes: Axes) -> Legend:
+    for row, (_, low, high) in enumerate(tornado.swings):
+        for end, colour in ((low, 0), (high, 1)):
+            axes.barh(row, end - tornado.centre, 0.6, tornado.centre, color=_colour(colour))
+    axes.set_yticks(range(len(tornado.swings)), [_wrapped(s.label, 36) for s in tornado.swings])
+    axes.axvline(tornado.centre, color="black", linewidth=1)
+    axes.invert_yaxis()
+    axes.use_sticky_edges = False
+    axes.set_xlabel(printable(tornado.label))
+    return []
+
+
+def _map(panel: Map, axes: Axes) -> Legend:
+    legend: Legend = []
+    x, y = (_extent(axis) for axis in (panel.x, panel.y))
+    image: Any = {
+        "extent": (*x, *y),
+        "origin": "lower",
+        "interpolation": "nearest",
+        "aspect": "equal" if 0.1 < np.ptp(y) / np.ptp(x) < 4 else "auto",
+    }
+    if panel.categories:
+        tints = [to_rgba(_colour(index), 0.3) for index in range(len(panel.categories))]
+        axes.imshow(panel.values, ListedColormap(tints), vmin=-0.5, vmax=len(tints) - 0.5, **image)
+        legend += [(Patch(color=c), name) for c, name in zip(tints, panel.categories, strict=True)]
+    else:
+        shown = axes.imshow(
+            panel.values,
+            "Blues_r" if panel.dark_is_low else "Blues",
+            norm=PowerNorm(panel.gamma),
+            **image,
+        )
+        axes.figure.colorbar(shown, cax=axes.inset_axes((1.02, 0, 0.025, 1)))
+    gridded = min(len(panel.x), len(panel.y)) > 1
+    for index, (label, density) in enumerate(panel.contours):
+        levels = density.max() * np.exp([-4.5, -2, -0.5])  # 3, 2 and 1 sd from a normal's mean
+        axes.contour(panel.x, panel.y, density, levels, colors=[_colour(index)], linewidths=1.5)
+        legend.append((Line2D([], [], color=_colour(index)), f"density of {label}"))
+    if panel.barred and panel.barred[1].any() and gridded:
+        axes.contourf(
+            panel.x, panel.y, panel.barred[1], [0.5, 2], colors=["#FFFFFF40"], hatches=["//"]
+        )
+        legend.append((Patch(facecolor="white", edgecolor="black", hatch="//"), panel.barred[0]))
+    marked = {}
+    for label, at, edge, chosen, tag in panel.outlines:
+        pen: Any = {"color": _colour(1) if chosen else "0.2", "path_effects": _HALO}
+        if edge is not None:
+            axes.plot(*edge, linestyle="-" if chosen else "--", linewidth=2, **pen)
+        axes.annotate(tag, at, (7, 5), textcoords="offset points", weight="bold", **pen)
+        marked[label] = axes.plot(*at, "X" if chosen else "o", markersize=9, **pen)[0]
+    axes.set(xlim=x, ylim=y, xlabel=panel.axes[0], ylabel=panel.axes[1])
+    return legend + [(line, label) for label, line in marked.items()]
+
+
+def _extent(axis: Any) -> tuple[float, float]:
+    half = (axis[1] - axis[0]) / 2 if len(axis) > 1 else 0.5
+    return float(axis[0] - half), float(axis[-1] + half)
+
+
+def _tree(tree: Tree, axes: Axes) -> Legend:
+    # Bottom up: leaves take a row each, and a fork sits midway between its children.
+    waiting: dict[int, list[tuple[float, str]]] = {}
+    deepest = max(branch.depth for branch in tree.branches)
+    size, row = max(6.0, 12.0 - 0.75 * deepest), 0
+    for depth, edge, label, leaf in reversed(tree.branches):
+        children = waiting.pop(depth + 1, [])
+        y = float(np.mean([each for each, _ in children])) if children else (row := row + 1)
+        for child, words in children:
+            axes.plot([depth, depth, depth + 1], [y, child, child], color="0.5", linewidth=1)
+            axes.text(depth + 0.5, child, printable(words), ha="center", va="bottom", size=size - 1)
+        box = {
+            "boxstyle": "round" if leaf else "square",
+            "fc": "#D9F0EA" if leaf else "#D9EAF3",
+            "ec": "0.4",
+        }
+        axes.text(depth, y, _wrapped(label, 22), ha="center", va="center", bbox=box, size=size)
+        waiting.setdefault(depth, []).append((y, edge))
+    axes.set(xlim=(-0.3, deepest + 0.3), ylim=(0.4, row + 0.6))
+    axes.set_axis_off()
+    return []

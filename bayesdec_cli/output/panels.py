@@ -1,0 +1,122 @@
+"""What a plot shows, whichever way it is drawn."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from bayesdec_cli.core.arrays import Array
+
+Style: TypeAlias = Literal["line", "dashed", "points"]
+
+
+class Curve(NamedTuple):
+    label: str
+    x: Array
+    y: Array
+    style: Style = "line"
+
+
+class Band(NamedTuple):
+    """A shaded stretch of the x axis. Bands of one label have one colour."""
+
+    label: str
+    low: float
+    high: float
+
+
+class Mark(NamedTuple):
+    label: str
+    x: float
+
+
+class Chart(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    bands: Sequence[Band] = ()
+    marks: Sequence[Mark] = ()
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        low = min(float(curve.x.min()) for curve in self.curves)
+        high = max(float(curve.x.max()) for curve in self.curves)
+        pad = 0.5 * (low == high or self.curves[0].style == "points")
+        return low - pad, high + pad
+
+
+class Bars(NamedTuple):
+    """`values` and `best` have shape (groups, series)."""
+
+    title: str
+    label: str
+    groups: Sequence[str]
+    series: Sequence[str]
+    values: Array
+    best: Array
+
+
+class Swing(NamedTuple):
+    label: str
+    low: float
+    high: float
+
+
+class Tornado(NamedTuple):
+    """Bars that reach either way from a `centre`."""
+
+    title: str
+    label: str
+    centre: float
+    swings: Sequence[Swing]
+
+
+class Outline(NamedTuple):
+    """A place on a map, and the edge of an area around it, of shape (2, points)."""
+
+    label: str
+    at: tuple[float, float]
+    edge: Array | None = None
+    chosen: bool = True
+    tag: str = ""  # shown at the place
+
+
+class Map(NamedTuple):
+    """`values` has shape (y, x). With `categories` it holds positions in that list."""
+
+    title: str
+    x: Array
+    y: Array
+    values: Array
+    categories: Sequence[str] = ()
+    contours: Sequence[tuple[str, Array]] = ()
+    outlines: Sequence[Outline] = ()
+    barred: tuple[str, Array] | None = None  # what is out of bounds, and where
+    dark_is_low: bool = False
+    gamma: float = 1  # below 1, small values show more
+    axes: tuple[str, str] = ("x", "y")
+
+
+class Branch(NamedTuple):
+    """A node of a tree, listed depth first, with the words on the edge that leads to it."""
+
+    depth: int
+    edge: str
+    label: str
+    leaf: bool
+
+
+class Tree(NamedTuple):
+    title: str
+    branches: Sequence[Branch]
+
+    def lines(self) -> list[str]:
+        found, continuing = [], set[int]()
+        for depth, edge, label, _ in reversed(self.branches):
+            stem = "".join("│  " if level in continuing else "   " for level in range(1, depth))
+            fork = "├─ " if depth in continuing else "└─ "
+            found.append(f"{stem}{fork}{edge}: {label}" if depth else label)
+            continuing = {level for level in continuing if level < depth} | {depth}
+        return found[::-1]
+
+
+Panel: TypeAlias = Chart | Bars | Tornado | Map | Tree

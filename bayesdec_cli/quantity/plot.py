@@ -1,0 +1,126 @@
+"""Plots for quantity problems."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.distributions.belief import Belief
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.plot import abscissas, bulk
+from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.output import phrases
+from bayesdec_cli.output.numbers import distinct, position
+from bayesdec_cli.output.panels import Chart, Curve, Mark, Panel, Style
+from bayesdec_cli.output.phrases import some
+from bayesdec_cli.quantity.actions import ActionsSolution
+from bayesdec_cli.quantity.estimates import Estimates
+from bayesdec_cli.quantity.problem import QuantityProblem
+from bayesdec_cli.quantity.report_summaries import spread
+from bayesdec_cli.quantity.summaries import Summaries
+
+_MOST_PANELS = 4
+_MOST_ACTIONS = 8
+_MOST_MEANS = 4
+_MOST_DRAWS = 200_000
+
+
+def panels(result: Estimates | ActionsSolution | Summaries) -> Iterator[Panel]:
+    if isinstance(result, ActionsSolution):
+        yield _losses(result)
+        return
+    problem = result.problem
+    assert isinstance(problem, QuantityProblem)
+    if len(result.beliefs) > _MOST_PANELS:
+        problem.notes.append(
+            f"the plot shows the first {_MOST_PANELS} unknowns; 'estimate' picks others"
+        )
+    for name, belief in list(result.beliefs.items())[:_MOST_PANELS]:
+        places = {
+            "mode": belief.mode.value,
+            "median": float(belief.quantile(0.5)),
+            "mean": belief.mean,
+        }
+        if isinstance(result, Estimates):
+            places["estimate"] = result.estimates[name].estimate
+        curves = list(_curves(problem, name, belief))
+        label = "probability" if belief.discrete else "density"
+        yield Chart(
+            f"The belief about {name}",
+            name,
+            label,
+            curves,
+            marks=_marks(places, belief, curves[0].x),
+        )
+
+
+def _marks(places: dict[str, float], belief: Belief, x: Array) -> list[Mark]:
+    """Those that coincide share a mark."""
+    shared: dict[str, list[str]] = {}
+    for label, place in places.items():
+        if x[0] - np.ptp(x) / 100 <= place <= x[-1] + np.ptp(x) / 100:
+            shared.setdefault(position(place, spread(belief)), []).append(label)
+    return [
+        Mark(f"{' = '.join(labels)} {text}", places[labels[0]]) for text, labels in shared.items()
+    ]
+
+
+def _curves(problem: QuantityProblem, name: str, belief: Belief) -> Iterator[Curve]:
+    if name not in problem.unknowns:
+        assert isinstance(belief, Points)
+        yield _histogram("draws", belief, *belief.quantile([0.001, 0.999]))
+        return
+    prior, data = problem.unknowns[name]
+    low, high = (
+        bulk([belief]) if isinstance(belief, Distribution) else belief.quantile([1e-4, 1 - 1e-4])
+    )
+    others = [prior, data.likelihood] if data else []
+    # A vague prior is cut short, or the posterior would be a sliver.
+    wide, reach = bulk(others or [prior]), 3 * (high - low)
+    low, high = max(min(low, wide[0]), low - reach), min(max(high, wide[1]), high + reach)
+    x = abscissas([belief] if isinstance(belief, Distribution) else [prior], low, high)
+    style: Style = "points" if belief.discrete else "line"
+    if isinstance(belief, Distribution):
+        yield Curve("posterior" if data else "belief", x, np.exp(belief.log_density(x)), style)
+    else:
+        yield Curve("posterior", x, np.array([belief.within(each, 0) for each in x]), style)
+    for label, each in zip(("prior", "likelihood"), others, strict=False):
+        yield Curve(label, x, np.exp(each.log_density(x)), "dashed" if label == "prior" else "line")
+
+
+def _histogram(label: str, points: Points, low: float, high: float) -> Curve:
+    pad = (high - low) / 20 or max(abs(low) / 20, 0.5)
+    bins = int(np.clip(2 * len(points.values) ** (1 / 3), 8, 80))
+    heights, edges = np.histogram(
+        points.values, bins, (low - pad, high + pad), weights=points.weights
+    )
+    total = len(points.values) if points.weights is None else points.weights.sum()
+    return Curve(label, edges[:-1] + np.diff(edges) / 2, heights / total / np.diff(edges))
+
+
+def _losses(solution: ActionsSolution) -> Chart:
+    """As cumulative curves, since an action whose loss is certain has no density."""
+    actions, expected, _ = solution.verdict
+    sample = solution.sample()
+    sample = sample.rows(slice(None, None, 1 + sample.size // _MOST_DRAWS))
+    losses = solution.signed(solution.losses(sample))
+    shown = phrases.leading(expected, _MOST_ACTIONS)
+    levels = np.linspace(0.002, 0.998, 400)
+    curves = [
+        Curve(
+            actions[a],
+            Points(losses[a], sample.weights).quantile(levels),
+            levels,
+        )
+        for a in shown
+    ]
+    marked = phrases.leading(expected, _MOST_MEANS)
+    means = solution.signed(expected[marked])
+    marks = [
+        Mark(f"mean of {actions[a]} {text}", mean)
+        for a, mean, text in zip(marked, means, distinct(means), strict=True)
+    ]
+    key = solution.problem.measure.word
+    title = f"The {key} of {some(shown, len(actions), 'action')}"
+    title += f", with the means of the best {len(marked)}" * (len(marked) < len(actions))
+    return Chart(title, key, "chance of this or less", curves, marks=marks)

@@ -1,0 +1,55 @@
+"""Problems whose belief is over numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.core.names import Names
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.point_losses import PointLoss
+from bayesdec_cli.sample.draws import DrawSource
+
+
+class Data(NamedTuple):
+    """`total` of `size`: successes of trials, events in an exposure, or the mean of n values."""
+
+    kind: str
+    total: float
+    size: float
+    likelihood: Distribution  # as a function of the unknown, scaled to have an area of 1
+
+    @property
+    def mle(self) -> float | None:
+        if self.kind == "normal":
+            return self.total
+        return self.total / self.size if self.size else None
+
+
+class Unknown(NamedTuple):
+    prior: Distribution
+    data: Data | None
+
+
+class NamedActions(NamedTuple):
+    """Formulas as typed, so a utility keeps its sign. `variables` gives each name's column."""
+
+    actions: Names
+    formulas: Sequence[Formula]
+    variables: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class QuantityProblem(Problem):
+    """Either `unknowns` or `draws` holds the belief."""
+
+    kind = "quantity"
+    unknowns: Mapping[str, Unknown]
+    draws: DrawSource | None
+    picked: Sequence[str]  # by `estimate`
+    loss: PointLoss | NamedActions | None
+
+    @property
+    def estimated(self) -> Sequence[str]:
+        return self.picked or (self.draws.variables() if self.draws else list(self.unknowns))

@@ -1,0 +1,114 @@
+"""From a prior and data to a posterior: in closed form for the conjugate pairs."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array, from_logs
+from bayesdec_cli.core.result import Diagnostics
+from bayesdec_cli.core.roots import peaks
+from bayesdec_cli.distributions.belief import Belief
+from bayesdec_cli.distributions.distribution import LARGEST_COUNT, Distribution
+from bayesdec_cli.distributions.families import Beta, Gamma, Normal, Uniform
+from bayesdec_cli.distributions.mixture import Mixture
+from bayesdec_cli.distributions.point_losses import ZeroOne
+from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.quantity.problem import Data, QuantityProblem
+from bayesdec_cli.sample.draws import diagnose
+
+
+def posterior_of(problem: QuantityProblem, name: str) -> Distribution | Points:
+    prior, data = problem.unknowns[name]
+    if data is None:
+        return prior
+    found = _on_counts(prior, data, problem, name) if prior.discrete else _on_a_line(prior, data)
+    if found is None:
+        raise problem.error(
+            f"these data are impossible under the prior of {name}, so there is no posterior",
+            *("unknowns", name, "data"),
+        )
+    return found
+
+
+def conjugate_form(prior: Distribution) -> Distribution:
+    is_flat = isinstance(prior, Uniform) and (prior.low, prior.high) == (0, 1)
+    return Beta(1, 1) if is_flat else prior
+
+
+def conjugate(prior: Distribution, data: Data) -> Distribution | None:
+    prior = conjugate_form(prior)
+    if isinstance(prior, Beta) and data.kind == "binomial":
+        return Beta(prior.alpha + data.total, prior.beta + data.size - data.total)
+    found: Distribution
+    if isinstance(prior, Gamma) and data.kind == "poisson":
+        found = Gamma(prior.shape + data.total, prior.rate + data.size)
+    elif isinstance(prior, Normal) and data.kind == "normal":
+        share = prior.variance / (prior.variance + data.likelihood.variance)
+        mean = prior.mean + share * (data.total - prior.mean)
+        found = Normal(mean, math.sqrt(share * data.likelihood.variance))
+    else:
+        return None
+    found.spelling = prior.spelling
+    return found
+
+
+@lru_cache(maxsize=64)
+def _on_a_line(prior: Distribution, data: Data) -> Distribution | None:
+    """Each part of a mixture is updated alone, and reweighted by how well it foretold the data."""
+    parts, log_weights = [], []
+    for weight, part in prior.components:
+        if closed := conjugate(part, data):
+            at = np.asarray(closed.mean)
+            evidence = (
+                part.log_density(at) + data.likelihood.log_density(at) - closed.log_density(at)
+            )
+            parts.append(closed)
+        else:
+            from bayesdec_cli.distributions.quadrature import Product
+
+            parts.append(product := Product(part, data.likelihood))
+            evidence = product.log_evidence
+        log_weights.append(math.log(weight) + evidence)
+    if max(log_weights) == -math.inf:
+        return None
+    if len(parts) == 1:
+        return parts[0]
+    return Mixture(list(zip(from_logs(np.array(log_weights)).tolist(), parts, strict=True)))
+
+
+def _on_counts(
+    prior: Distribution, data: Data, problem: QuantityProblem, name: str
+) -> Points | None:
+    def log_posterior(x: Array) -> Array:
+        return np.asarray(prior.log_density(np.round(x)) + data.likelihood.log_density(np.round(x)))
+
+    landmarks = np.clip(data.likelihood.landmarks(), 0, LARGEST_COUNT)
+    grid = np.union1d(prior.grid(), np.round(landmarks))
+    grid = np.union1d(grid, np.round(peaks(log_posterior, grid)))
+    heights = log_posterior(grid)
+    if heights.max() == -np.inf:
+        return None
+    held = np.flatnonzero(heights >= heights.max() - 700)
+    low, high = grid[np.clip(held[[0, -1]] + [-1, 1], 0, len(grid) - 1)]
+    where = problem.origin.locate("unknowns", name)
+    limits.refuse_above(limits.VALUES, int(high - low), "this posterior covers {} counts", where)
+    values = np.arange(low, high + 1)
+    return Points(values, from_logs(log_posterior(values)), discrete=True)
+
+
+def diagnostics_of(problem: QuantityProblem) -> Diagnostics | None:
+    """Of the columns that are estimated."""
+    names = problem.estimated
+    return diagnose(problem.draws.fetch(names), names) if problem.draws else None
+
+
+def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:
+    """The posterior of each unknown or column that is estimated."""
+    names = problem.estimated
+    if not problem.draws:
+        return {name: posterior_of(problem, name) for name in names}
+    columns, weights, *_ = problem.draws.fetch(names)
+    bandwidth = problem.loss.bandwidth if isinstance(problem.loss, ZeroOne) else None
+    return {name: Points(columns[name], weights, bandwidth=bandwidth) for name in names}

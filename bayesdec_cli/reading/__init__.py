@@ -1,1 +1,0 @@
-"""From text to problems: located YAML, data tables, and the checks on both."""

@@ -1,1 +1,0 @@
-"""From results to sentences, tables and plots."""

@@ -1,1 +1,0 @@
-"""Panels, and the two ways of drawing them: in characters, and with matplotlib."""

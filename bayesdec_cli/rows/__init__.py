@@ -1,0 +1,1 @@
+"""A decision for every row of a table."""

@@ -1,0 +1,63 @@
+"""The columns that `decide` adds."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import polars as pl
+
+from bayesdec_cli.core.names import fold
+from bayesdec_cli.rows.types import Decisions
+from bayesdec_cli.states.problem import StatesProblem
+
+
+class AddedColumns:
+    def __init__(
+        self,
+        problem: StatesProblem,
+        *,
+        prefix: str = "",
+        posterior: bool = False,
+        errors: bool = False,
+    ) -> None:
+        self.problem, self.posterior, self.errors = problem, posterior, errors
+        names = ["action", f"expected_{problem.measure.word}"]
+        if posterior:
+            names += [f"p_{state}" for state in problem.states]
+        if errors:
+            names.append("error")
+        self.names = [prefix + name for name in names]
+
+    def clash(self, columns: Iterable[str]) -> str | None:
+        """What is wrong, if the input has a column of an added column's name."""
+        added = set(map(fold, self.names))
+        for column in columns:
+            if fold(column) in added:
+                return (
+                    f"the input already has a column '{column}'; use --prefix to rename those added"
+                )
+        return None
+
+    def frame(
+        self, decisions: Decisions, spell: Callable[[str], str] = str, *, as_enum: bool = False
+    ) -> pl.DataFrame:
+        """`spell` writes a text as the output needs it. A row with a fault has only its error."""
+        choice, least, belief, faults = decisions
+        spelt = list(map(spell, self.problem.actions))
+        actions = pl.Series(
+            spelt, dtype=pl.Enum(list(dict.fromkeys(spelt))) if as_enum else pl.String
+        )
+        columns = [
+            actions.gather(pl.Series(choice)),
+            pl.Series(0.0 - least if self.problem.measure.sign < 0 else least + 0.0),
+        ]
+        columns += map(pl.Series, belief.T if self.posterior else ())
+        rows = sorted(faults)
+        if rows:
+            good = pl.Series(~np.isin(np.arange(len(choice)), rows))
+            columns = [column.zip_with(good, column.clear(len(good))) for column in columns]
+        if self.errors:
+            reasons = pl.Series(dtype=pl.String).clear(len(choice))
+            columns.append(
+                reasons.scatter(rows, [spell(faults[row]) for row in rows]) if rows else reasons
+            )
+        return pl.DataFrame(dict(zip(self.names, columns, strict=True)))

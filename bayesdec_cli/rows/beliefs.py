@@ -1,0 +1,91 @@
+"""The belief that each row of a table holds, or that its evidence leads to."""
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array, normalised
+from bayesdec_cli.core.bayes import posterior_from_logs
+from bayesdec_cli.files.tables import Block, DataTable
+from bayesdec_cli.rows.cells import Cells
+from bayesdec_cli.rows.columns import SLACK, Observation, RowColumns
+from bayesdec_cli.rows.types import Rows
+from bayesdec_cli.states.problem import LikelihoodTable
+
+
+class RowBeliefs:
+    """Arrays are laid out a state at a time, since there are far more rows than states."""
+
+    def __init__(self, columns: RowColumns, table: DataTable) -> None:
+        self.columns, self.problem = columns, columns.problem
+        self.at = columns.locate(table)
+
+    def read(self, block: Block) -> Rows:
+        columns, problem = self.columns, self.problem
+        cells = Cells(block, list(dict.fromkeys(self.at[name] for name in columns.numeric)))
+        belief = self._probabilities(cells) if columns.probability else problem.prior
+        if columns.correction is not None:
+            belief = normalised(belief * columns.correction)
+        if columns.observations:
+            log_likelihood = sum(self._log_likelihood(cells, each) for each in columns.observations)
+            belief = posterior_from_logs(belief, np.asarray(log_likelihood))
+        if columns.observations or columns.correction is not None:
+            cells.fault(belief.sum(axis=1) == 0, lambda row: self._impossible(cells, row))
+        truth = None
+        if name := columns.options.truth:
+            mend = ", or say what it stands for with --label VALUE=STATE"
+            truth = cells.positions(self.at[name], problem.states, columns.labels, mend=mend)
+        parameters = {
+            name: cells.numbers[self.at[column]] for name, column in columns.parameters.items()
+        }
+        return Rows(belief, parameters, truth, cells.faults | block.faults)
+
+    def _probabilities(self, cells: Cells) -> Array:
+        given = {state: self.at[name] for state, name in self.columns.probability.items()}
+        belief = np.zeros((len(self.problem.states), cells.block.height))
+        for state, column in given.items():
+            belief[state] = cells.numbers[column]
+        if belief.min() < 0 or belief.max() > 1 + SLACK:
+            outside = (belief < 0) | (belief > 1 + SLACK)
+            first = outside.argmax(axis=0)
+            cells.fault(
+                np.asarray(outside.any(axis=0)),
+                lambda row: (
+                    f"{cells.has(given[first[row]], row)}, but a probability is from 0 to 1"
+                ),
+            )
+            belief[outside] = 0
+        total = belief.sum(axis=0)
+        for left_out in set(range(len(belief))) - given.keys():
+            belief[left_out] = np.maximum(1 - total, 0)
+            total = np.maximum(total, 1)
+        if total.min() < 1 - SLACK or total.max() > 1 + SLACK:
+            cells.fault(
+                abs(total - 1) > SLACK,
+                lambda row: f"the probabilities sum to {total[row]:.6g}, not 1",
+            )
+            total = np.maximum(total, 0.5)
+        belief /= total
+        return belief.T
+
+    def _log_likelihood(self, cells: Cells, observation: Observation) -> Array:
+        at = [self.at[name] for name in observation.columns]
+        if observation.table:
+            results, likelihood = observation.table
+            seen = cells.positions(at[0], results, {}, optional=bool(self.problem.tests))
+            # The last column, which an empty cell picks, says nothing.
+            with np.errstate(divide="ignore"):
+                logs = np.log(np.vstack([likelihood, np.ones(likelihood.shape[1])])).T
+            return np.asarray(logs.take(seen, axis=1).T)
+        densities = self.problem.likelihood
+        assert densities
+        assert not isinstance(densities, LikelihoodTable)
+        points = np.array([cells.numbers[column] for column in at]).T
+        return densities.log_likelihood(
+            points, (self.problem.prior > 0) | bool(self.columns.probability)
+        )
+
+    def _impossible(self, cells: Cells, row: int) -> str:
+        names = [
+            name for each in self.columns.observations for name in each.columns
+        ] or self.columns.numeric
+        seen = ", ".join(cells.has(self.at[name], row) for name in names)
+        return f"{seen}, which is impossible in every state that the prior allows"

@@ -1,0 +1,84 @@
+"""A decision for every row of a table."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.bayes import first_of, weigh
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.files.tables import Block, DataTable
+from bayesdec_cli.files.tables.ahead import ahead
+from bayesdec_cli.rows.beliefs import RowBeliefs
+from bayesdec_cli.rows.columns import RowColumns
+from bayesdec_cli.rows.types import Decisions, RowOptions, Rows
+from bayesdec_cli.states.problem import StatesProblem
+
+_CELLS = 1 << 17  # weighed at a time: few enough to stay in the processor's cache
+
+
+class Decided(NamedTuple):
+    block: Block
+    rows: Rows
+    decisions: Decisions
+
+    def require_no_faults(self) -> None:
+        if self.decisions.faults:
+            raise self.block.error(*min(self.decisions.faults.items()))
+
+
+class Decider:
+    def __init__(self, problem: Problem, options: RowOptions) -> None:
+        if not isinstance(problem, StatesProblem):
+            raise problem.error(
+                f"decide is for states problems, and this is a {problem.kind} problem; run "
+                f"'bayesdec solve'"
+            )
+        if problem.exact:
+            raise problem.error("decide works in floats; load the problem without exact")
+        self.problem, self.loss = problem, problem.require_loss()
+        self.columns = RowColumns(problem, options)
+
+    def decide(self, table: DataTable) -> Iterator[Decided]:
+        """The columns are checked at once, and the rows as they are asked for."""
+        beliefs = RowBeliefs(self.columns, table)
+        read = ((block, beliefs.read(block)) for block in ahead(table.blocks()))
+        return ahead(Decided(block, rows, self._weigh(rows)) for block, rows in read)
+
+    def losses(self, rows: Rows) -> Iterator[tuple[slice, Array]]:
+        """Some rows, and their loss: (actions, states), or (rows, actions, states) if it varies.
+
+        A row whose loss has no value gets a fault.
+        """
+        loss = self.loss.values
+        step = max(64, _CELLS // (loss.size if rows.parameters else sum(loss.shape)))
+        for start in range(0, len(rows.belief), step):
+            part = slice(start, start + step)
+            if not rows.parameters:
+                yield part, loss
+                continue
+            values = self.problem.parameters.as_arrays(
+                {name: x[part] for name, x in rows.parameters.items()}
+            )
+            each = np.repeat(loss[..., None], len(rows.belief[part]), axis=-1)
+            for cell, formula in self.loss.formulas.items():
+                each[cell] = formula.array(values) * (-1 if self.problem.measure.sign < 0 else 1)
+            if not (finite := abs(each) < limits.LOSS).all():
+                for row in (start + np.flatnonzero(~finite.all(axis=(0, 1)))).tolist():
+                    given = ", ".join(
+                        f"{name} is {x[row]:g}" for name, x in rows.parameters.items()
+                    )
+                    rows.faults.setdefault(
+                        row, f"the {self.problem.measure.word} has no finite value where {given}"
+                    )
+                each[~finite] = 0
+            yield part, each.transpose(2, 0, 1)
+
+    def _weigh(self, rows: Rows) -> Decisions:
+        choice, least = np.empty(len(rows.belief), dtype=np.uint32), np.empty(len(rows.belief))
+        for part, loss in self.losses(rows):
+            expected, best = weigh(rows.belief[part], loss)
+            choice[part], least[part] = first_of(best), expected.min(axis=1)
+        return Decisions(choice, least, rows.belief, rows.faults)

@@ -1,0 +1,123 @@
+"""Whether a formula has an expectation. A simulation would give a number even where it has none."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.errors import BayesdecError
+from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.core.names import listing
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.normal_scores import FURTHEST
+from bayesdec_cli.sample.corners import divisors
+from bayesdec_cli.sample.subsets import levels
+from bayesdec_cli.sample.unknowns import Unknowns
+
+# A normal belief about a price can go below 0. So little probability is the model's fault, and
+# a pole or a missing value there is passed over.
+NEGLIGIBLE = 1e-9
+
+_PARTICLES = 4096
+_LEVEL_NOISE = 0.08  # in the log of a level's probability
+_DIRECTIONS = 8192
+
+
+class UndefinedError(BayesdecError):
+    """The message says why an expectation does not exist."""
+
+
+def require_expectation(formula: Formula, unknowns: Unknowns) -> None:
+    """The unknowns are just those of the formula."""
+    held = unknowns.values(np.random.default_rng(0).standard_normal((unknowns.dimension, 5, 1)))
+    for name, belief in unknowns.beliefs.items():
+        continuous = isinstance(belief, Distribution) and not belief.discrete
+        if (
+            isinstance(belief, Distribution)
+            and continuous
+            and _diverges(formula, name, belief, held)
+        ):
+            raise UndefinedError(f"it grows faster than the density of {name} falls away")
+    for divisor in divisors(formula):
+        if not all(unknowns.beliefs[name].discrete for name in divisor.names):
+            _require_no_pole(formula, divisor, unknowns)
+
+
+def require_light_tails(formula: Formula, unknowns: Unknowns, scale: float) -> None:
+    """Refuse what still counts, beside `scale`, as far out as a simulation can reach."""
+    rng, shape = np.random.default_rng(0), (unknowns.dimension, _DIRECTIONS)
+    # Some directions take in a few of the unknowns, and some all.
+    directions = rng.standard_normal(shape) * np.maximum(
+        rng.random(shape) < rng.random(shape[1]), 1e-9
+    )
+    radius = FURTHEST - 1
+    far = unknowns.function(formula)(directions * radius / np.linalg.norm(directions, axis=0))
+    if (abs(far) * math.exp(-(radius**2) / 2) > NEGLIGIBLE * scale).any():
+        raise UndefinedError(
+            f"it grows about as fast as the density of {listing(unknowns.beliefs)} falls away, "
+            "or faster; bound the formula with min or max"
+        )
+
+
+def defined(values: Array, probabilities: Array, columns: Mapping[str, Array]) -> Array:
+    """The values, with 0 for the few that are not numbers. More than a few are an error."""
+    if -limits.LOSS < values.min() <= values.max() < limits.LOSS:
+        return values
+    missing = ~(abs(values) < limits.LOSS)
+    if probabilities[missing].sum() > NEGLIGIBLE:
+        point = np.argmax(np.where(missing, probabilities, 0))
+        raise UndefinedError(f"it has no finite value{where(columns, int(point))}")
+    return np.where(missing, 0, values)
+
+
+def where(columns: Mapping[str, Array], point: int) -> str:
+    values = ", ".join(f"{name} is {column[point]:.6g}" for name, column in columns.items())
+    return f", where {values}" if values else ""
+
+
+def _require_no_pole(formula: Formula, divisor: Formula, unknowns: Unknowns) -> None:
+    """Regions ever nearer to the divisor's zeros must add less and less to the expectation."""
+    whole, near = unknowns.function(formula), unknowns.function(divisor)
+    logs: list[float] = []
+    for level in levels(lambda z: -abs(near(z)), unknowns.dimension, _PARTICLES, 0):
+        sizes = np.nan_to_num(abs(whole(level.points)), nan=0, posinf=np.inf)
+        # The first levels may all lie where the formula is 0, so the largest tenth speaks for each.
+        added = level.probability * np.partition(sizes, -_PARTICLES // 10)[-_PARTICLES // 10]
+        if added == np.inf or len(np.unique(level.margins)) < _PARTICLES // 50:
+            break  # Floats can go no nearer.
+        logs.append(math.log(added) if added else -math.inf)
+        if len(logs) > 3 and logs[-1] <= max(logs) + math.log(NEGLIGIBLE):
+            return
+    half = len(logs) // 2
+    if half > 3 and logs[-1] > logs[half] - 4 * _LEVEL_NOISE * math.sqrt(half):
+        raise UndefinedError("it divides by something that can be as near to 0 as you like")
+
+
+def _diverges(formula: Formula, name: str, belief: Distribution, held: dict[str, Any]) -> bool:
+    """Whether each tenfold step towards an end of the support adds as much as the one before."""
+    lower, middle, upper = belief.quantile([0.25, 0.5, 0.75])
+    steps = 10 ** np.arange(0, 300, 0.125)
+    for end, side in ((belief.low, -1), (belief.high, 1)):
+        with np.errstate(all="ignore"):
+            if np.isfinite(end):
+                x = end + (middle - end) / steps
+                x = x[abs(x - end) > 1e-13 * abs(end) + 1e-290]
+                width = abs(x - end)
+            else:
+                width = steps * (upper - lower)
+                x = middle + side * width
+            share = np.log(abs(formula.array(held | {name: x})) * np.ones((1, len(x))))
+            share += np.log(width) + belief.log_density(x)
+        for row in share:
+            reached = np.flatnonzero(np.isfinite(row))
+            # A formula that stays at 0 from some point on has died away, however it ended.
+            if len(reached) > 8 and (
+                reached[-1] + 1 == len(row) or row[reached[-1] + 1] != -np.inf
+            ):
+                last, earlier = row[reached[-1]], row[reached[-1] - 2]
+                if last > earlier - 2e-3 and last > row[reached].max() - 30:
+                    return True
+    return False

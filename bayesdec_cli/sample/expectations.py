@@ -1,0 +1,187 @@
+"""The expectation of a formula of independent unknowns: exact as far as may be, else simulated."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.core.roots import first_true, peaks
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.distributions.quadrature import expectation
+from bayesdec_cli.sample import existence
+from bayesdec_cli.sample.corners import corners, singular_parts
+from bayesdec_cli.sample.existence import NEGLIGIBLE, UndefinedError, defined
+from bayesdec_cli.sample.importance import adapt, survey
+from bayesdec_cli.sample.quasirandom import REPLICATES
+from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, average
+
+Pairs = tuple[tuple[str, Distribution | Points], ...]
+
+
+class Expectation(NamedTuple):
+    """Its estimate in each replicate. They are all alike if it is exact."""
+
+    replicates: Array
+    least_error: float  # what their scatter cannot show; 0 only if it is exact
+    magnitude: float  # of the terms that were summed
+
+    @property
+    def mean(self) -> float:
+        return float(self.replicates.mean() if self.least_error else self.replicates[0])
+
+
+def expect(formula: Formula, beliefs: Beliefs) -> Expectation:
+    """Every name in the formula is one of the unknowns. Raises `UndefinedError`."""
+    try:
+        simpler = _integrate_out(formula, beliefs)
+    except UndefinedError:
+        if len(formula.names) == 1:
+            raise
+        simpler = formula  # Terms that have no expectation may have a sum that does.
+    terms = simpler.terms()
+    constants = [float(term.array({})) for term in terms if not term.names]
+    total, magnitude = sum(constants), sum(map(abs, constants))
+    defined(np.array([total]), np.ones(1), {})
+    if not simpler.names:
+        return Expectation(np.full(REPLICATES, total), 0.0, magnitude)
+    rest = _joined("+", [term for term in terms if term.names])
+    replicates, error, size = _simulate(rest, _pairs(rest, beliefs))
+    return Expectation(replicates + total, error, magnitude + size)
+
+
+def _integrate_out(formula: Formula, beliefs: Beliefs) -> Formula:
+    """A formula with the same expectation, and as few unknowns as can be."""
+    if all(formula.degree({name: 1}) <= 1 for name in formula.names):
+        # Linear in each of some independent unknowns, so it is the value at their means.
+        means = {name: beliefs[name].mean for name in formula.names}
+        if heavy := [name for name, mean in means.items() if not math.isfinite(mean)]:
+            raise UndefinedError(f"it grows faster than the density of {heavy[0]} falls away")
+        return formula.substitute(means)
+    if parts := _exactly(formula, _pairs(formula, beliefs)):
+        return Formula.of("-", *parts)
+    if formula.symbol == "negate":
+        return Formula.of("negate", _integrate_out(formula.operands[0], beliefs))
+    for symbol, groups in (("+", _like_terms(formula)), ("*", _independent_factors(formula))):
+        if len(groups) > 1:
+            return _joined(symbol, [_integrate_out(each, beliefs) for each in groups])
+    return formula
+
+
+def _like_terms(formula: Formula) -> list[Formula]:
+    """Its terms, with those of one and the same unknown kept together, since they may cancel."""
+    groups: dict[object, list[Formula]] = {}
+    for index, term in enumerate(formula.terms()):
+        groups.setdefault(term.names[0] if len(term.names) == 1 else index, []).append(term)
+    return [_joined("+", terms) for terms in groups.values()]
+
+
+def _independent_factors(formula: Formula) -> list[Formula]:
+    groups: list[Formula] = []
+    for factor in formula.factors():
+        linked = [each for each in groups if {*each.names} & {*factor.names}]
+        groups = [each for each in groups if each not in linked]
+        groups.append(_joined("*", [*linked, factor]))
+    return groups
+
+
+def _joined(symbol: str, parts: Sequence[Formula]) -> Formula:
+    return reduce(lambda left, right: Formula.of(symbol, left, right), parts)
+
+
+def _pairs(formula: Formula, beliefs: Beliefs) -> Pairs:
+    """The formula's unknowns in the file's order, as a key for what sensitivity reuses."""
+    return tuple((name, belief) for name, belief in beliefs.items() if name in formula.names)
+
+
+@lru_cache(maxsize=256)
+def _exactly(formula: Formula, beliefs: Pairs) -> tuple[float, float] | None:
+    """The positive and the negative part, by a sum over counts or an integral over one unknown."""
+    unknowns = Unknowns(dict(beliefs))
+    if every := unknowns.every_combination():
+        assert every.weights is not None
+        values = formula.array(every.columns)
+        terms = defined(values, every.weights, every.columns) * every.weights
+        # Where the last counts that floats can hold still matter, there may be no limit at all.
+        held = abs(values) < limits.LOSS
+        last = held & (every.weights <= 1e3 * every.weights[held].min())
+        whole = held.sum() >= math.prod(_support_size(belief) for _, belief in beliefs)
+        if not whole and abs(terms[last]).sum() > NEGLIGIBLE * abs(terms).sum():
+            return None
+        return float(terms[terms > 0].sum()), float(-terms[terms < 0].sum())
+    (name, belief), *others = beliefs
+    if others or not isinstance(belief, Distribution) or belief.discrete:
+        return None
+    existence.require_expectation(formula, unknowns)
+
+    def of(part: Formula) -> Callable[[Array], Array]:
+        return lambda x: part.array({name: x})
+
+    grid = belief.grid()
+    middles = (grid[:-1] / 2 + grid[1:] / 2).clip(max=np.nextafter(belief.high, -np.inf))
+    if not np.isfinite(values := of(formula)(middles)).all():
+        missing = np.where(np.isfinite(values), 0, np.nan)
+        defined(missing, belief.between(grid[:-1], grid[1:]), {name: middles})
+    knots = np.concatenate([[], *(_landmarks(of(part), grid) for part in singular_parts(formula))])
+    parts = (w * np.array(expectation(each, of(formula), knots)) for w, each in belief.components)
+    positive, negative = np.sum(list(parts), axis=0)
+    return float(positive), float(negative)
+
+
+def _support_size(belief: Distribution | Points) -> float:
+    if isinstance(belief, Distribution):
+        return belief.high + 1 if belief.variance else 1
+    return len(belief.values)
+
+
+def _landmarks(function: Callable[[Array], Array], grid: Array) -> Array:
+    """Its zeros, and the turning points between which a pair of zeros could hide."""
+
+    def nearness(x: Array) -> Array:
+        return np.asarray(np.nan_to_num(-abs(function(x)), nan=-np.inf))
+
+    turns = peaks(nearness, grid)
+    turns = turns[(grid[0] < turns) & (turns < grid[-1])]
+    # A window that is entered from one side only may still have a far side close by.
+    beside = turns[:, None] + abs(turns[:, None]) * np.outer([-1, 1], 0.25 ** np.arange(26)).ravel()
+    grid = np.union1d(grid, np.append(turns, beside).clip(grid[0], grid[-1]))
+    positive = function(grid) > 0
+    at = np.flatnonzero(np.diff(positive))
+    zeros = first_true(
+        lambda x: (function(x) > 0) == positive[at + 1], grid[at], grid[at + 1], whole=False
+    )
+    return np.union1d(turns, zeros)
+
+
+@lru_cache(maxsize=256)
+def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
+    unknowns = Unknowns(dict(beliefs))
+    function = unknowns.function(formula)
+    points, weights = survey(unknowns.dimension)
+    values = defined(function(points), weights, unknowns.values(points))
+    existence.require_expectation(formula, unknowns)
+    centre = float(Points(values, weights).quantile(0.5))
+
+    def size(z: Array) -> Array:
+        return np.asarray(np.nan_to_num(abs(function(z) - centre), posinf=0))
+
+    def figures(z: Array, weights: Array) -> Array:
+        columns = unknowns.values(z)
+        return defined(formula.array(columns), weights, columns)[None]
+
+    existence.require_light_tails(formula, unknowns, float(abs(values) @ weights) or 1.0)
+    sides = corners(formula)
+    sampler = adapt(size, [unknowns.event(side.margin) for side in sides], unknowns.dimension)
+    found = average(figures, sampler, centre)
+    usual = unknowns.values(points[:, :256])
+    unseen = [
+        p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=True) if p
+    ]
+    magnitude = abs(centre) + abs(float(found.mean[0]) - centre)
+    error = math.hypot(found.least_error[0], *unseen, 1e-15 * magnitude, math.ulp(0))
+    return Expectation(found.replicates[0], error, magnitude)

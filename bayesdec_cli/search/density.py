@@ -1,0 +1,99 @@
+"""A Gaussian kernel density on a grid: good to about 1e-8 everywhere, and exact at its top."""
+
+import math
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.search.kernel import Kernel
+from bayesdec_cli.search.problem import Axis, Positions
+
+_REACH = 6.5  # in kernel sds
+_TILE = 8  # lattice steps
+_CHUNK = 2048
+_ERROR = 1e-7  # relative to the greatest density near the map
+_MOST_EXACT = 2e8  # draws x points
+
+
+def log_density(belief: Positions, kernel: Kernel, x: Axis, y: Axis, allowed: Array) -> Array:
+    """Exact at every allowed point that could be the highest."""
+    shares, bandwidth = belief.masses / belief.masses.sum(), kernel.bandwidth
+    sums, top = _approximate(belief, shares, bandwidth, x, y)
+    gains = kernel.gains(x.points, y.points)
+    sums, top = sums * gains, top * gains.max()
+    with np.errstate(divide="ignore"):
+        logs, log_shares = np.log(sums), np.log(shares)
+    best = sums[allowed].max()
+    error = _ERROR * top + 1e-9
+    rivals, remote = allowed & (sums >= best - error), best <= 2 * error
+    if remote:
+        # Every allowed point is far from the draws, so the nearest draw bounds its density.
+        from scipy.spatial import KDTree
+
+        held = shares > 0
+        tree = KDTree(np.column_stack([belief.x[held], belief.y[held]]))
+        distances, nearest = tree.query(np.stack(np.meshgrid(x.points, y.points), axis=-1))
+        bound = -((np.asarray(distances) / bandwidth) ** 2) / 2 + np.log(gains)
+        logs = bound + log_shares[held][nearest]
+        rivals = allowed & (bound >= logs[allowed].max())
+    rows, columns = np.nonzero(rivals)
+    if len(rows) * len(shares) > _MOST_EXACT and not remote:
+        logs[rivals] = math.log(best)  # a plateau: so many points so level are tied
+    else:
+        for row, column in zip(rows, columns, strict=True):
+            terms = log_shares + kernel.log_values(belief, x.points[column], y.points[row])
+            logs[row, column] = terms.max() + math.log(np.exp(terms - terms.max()).sum())
+    return np.asarray(logs - math.log(math.tau * bandwidth**2))
+
+
+def _approximate(
+    belief: Positions, shares: Array, bandwidth: float, x: Axis, y: Axis
+) -> tuple[Array, float]:
+    """The mean kernel at each grid point, and its greatest value on the way."""
+    (across, x_sd, to_x), (down, y_sd, to_y) = (_lattice(axis, bandwidth) for axis in (x, y))
+    u, v = across.in_steps(belief.x), down.in_steps(belief.y)
+    width, height = len(across.points), len(down.points)
+    x_reach, y_reach = math.ceil(_REACH * x_sd), math.ceil(_REACH * y_sd)
+    near = np.flatnonzero(
+        (-x_reach < u) & (u < width - 1 + x_reach) & (-y_reach < v) & (v < height - 1 + y_reach)
+    )
+    tiles = (
+        (v[near] + y_reach) // _TILE * (width + 2 * x_reach) + (u[near] + x_reach) // _TILE
+    ).astype(np.intp)
+    order = np.argsort(tiles)
+    u, v, shares = u[near[order]], v[near[order]], shares[near[order]]
+    starts = np.union1d(
+        np.flatnonzero(np.diff(tiles[order], prepend=-1)), np.arange(0, len(u), _CHUNK)
+    )
+    sums = np.zeros((height, width))
+    for part in map(slice, starts, [*starts[1:], len(u)]):
+        columns, x_kernel = _kernel(u[part], x_sd, x_reach, width)
+        rows, y_kernel = _kernel(v[part], y_sd, y_reach, height)
+        sums[rows, columns] += (y_kernel * shares[part]) @ x_kernel.T
+    top = float(sums.max())
+    sums = sums if to_y is None else to_y @ sums
+    return (sums if to_x is None else sums @ to_x.T), top
+
+
+def _lattice(axis: Axis, bandwidth: float) -> tuple[Axis, float, Array | None]:
+    """Where to spread the draws, the kernel's sd there in steps, and the way back to the axis.
+
+    A wide kernel is two narrower ones in turn, and the first can go to a coarser lattice.
+    """
+    if bandwidth < 2.2 * axis.step:
+        return axis, bandwidth / axis.step, None
+    step, sd = bandwidth / 2.2, bandwidth / math.sqrt(2)
+    points = np.arange(axis.points[0] - _REACH * sd, axis.points[-1] + _REACH * sd + step, step)
+    second = np.exp(-(((axis.points[:, None] - points) / sd) ** 2) / 2)
+    return Axis(points, step), sd / step, second * step / (sd * math.sqrt(math.pi))
+
+
+def _kernel(places: Array, sd: float, reach: int, count: int) -> tuple[slice, Array]:
+    """The lattice points that some draws reach, and the kernel from each draw to each."""
+    first, last = (
+        max(0, math.floor(places.min()) - reach + 1),
+        min(count, math.ceil(places.max()) + reach),
+    )
+    z = np.square(np.arange(first, last)[:, None] - places)
+    z *= -0.5 / sd**2
+    return slice(first, last), np.exp(z, out=z)

@@ -1,0 +1,1 @@
+"""When the answer would change, for any kind of problem."""

@@ -1,1 +1,0 @@
-"""Problems in, results out. Knows no files and no terminal."""

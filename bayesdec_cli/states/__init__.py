@@ -1,0 +1,1 @@
+"""Problems whose belief is over named states."""

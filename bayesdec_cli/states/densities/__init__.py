@@ -1,0 +1,1 @@
+"""States problems whose observation is a number or a point."""

@@ -1,0 +1,111 @@
+"""The risk of the Bayes rule for multivariate normals, by importance sampling."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array, from_logs, normalised
+from bayesdec_cli.core.bayes import first_of, weigh
+from bayesdec_cli.distributions.multinormal import Gaussians, MultiNormal
+from bayesdec_cli.sample.quasirandom import (
+    RARE_ERROR,
+    REPLICATES,
+    TARGET_ERROR,
+    doubling,
+    normal_points,
+    replicate_error,
+)
+from bayesdec_cli.states.problem import StatesProblem
+
+_MOST_WORK = 3e9  # points x normals x the cost of one density
+_BLOCK = 1 << 13
+_RARE = 0.02
+_NEGLIGIBLE = 1e-4  # beside the largest part of the regret
+_LOG_ODDS = np.linspace(-700, 700, 2801)
+_TILTS = np.linspace(0, 1, 201)[:, None]
+
+
+def simulate_confusion(problem: StatesProblem, gaussians: Gaussians) -> tuple[Array, float]:
+    """p(action | state), and the standard error of the Bayes risk.
+
+    Every normal gives the same number of points, and each point counts for every state by its
+    share of the density there, which is far steadier than counting it for one state alone.
+    """
+    owners = [state for state, blend in enumerate(gaussians.blends) for _ in blend]
+    weights = np.zeros((len(problem.states), len(owners)))
+    weights[owners, np.arange(len(owners))] = [w for blend in gaussians.blends for w, _ in blend]
+    regret = (problem.loss - problem.loss.min(axis=0)) * problem.prior
+    pair_regret = regret[:, owners] * weights.sum(axis=0)
+    sources = [*gaussians.normals, *_on_boundaries(gaussians.normals, pair_regret)]
+
+    def sums(start: int, stop: int, seed: int) -> Array:
+        z = normal_points(start, stop, gaussians.dimension, seed)
+        total = np.zeros(regret.T.shape)
+        for points in (source.from_standard(z) for source in sources):
+            shares = from_logs(np.array([each.log_density(points) for each in sources]).T)
+            shares = weights @ shares.T[: len(owners)]
+            choice = first_of(weigh(shares.T, regret)[1])
+            total += np.array([np.bincount(choice, each, len(regret)) for each in shares])
+        return total
+
+    cost = len(sources) ** 2 * (12 + gaussians.dimension)
+    block = min(_BLOCK, max(256, int(_MOST_WORK / cost / REPLICATES)))
+    for size, totals in doubling(sums, block):
+        replicates = normalised(totals.transpose(2, 0, 1)).T  # (actions, states, replicates)
+        chance_error = replicate_error(problem.prior @ replicates).max()
+        regrets = np.einsum("asr,as->r", replicates, regret)
+        error = float(replicate_error(regrets))
+        firm = chance_error < TARGET_ERROR and error <= RARE_ERROR * regrets.mean()
+        if firm or 2 * size * cost > _MOST_WORK:
+            break
+    if chance_error > 2 * TARGET_ERROR:
+        problem.notes.append(
+            f"the chance of each action is simulated, to within about {2 * chance_error:.1g}"
+        )
+    return replicates.mean(axis=2), math.hypot(error, regrets.mean() / size, math.ulp(0))
+
+
+def _on_boundaries(normals: list[MultiNormal], regret: Array) -> list[MultiNormal]:
+    """Normals that lie where mistakes are made between normals that are far apart.
+
+    `regret` is that of each action, times the prior of each normal.
+    """
+    found = [
+        each
+        for i, j in combinations(range(len(normals)), 2)
+        for each in _tilts(normals[i], normals[j], regret[:, [i, j]])
+    ]
+    found.sort(key=lambda each: -each[0])
+    least = found[0][0] + math.log(_NEGLIGIBLE) if found else 0
+    needed = [normal for bound, normal in found if normal and bound > least]
+    return needed[: 2 * len(normals)]
+
+
+def _tilts(
+    first: MultiNormal, second: MultiNormal, regret: Array
+) -> Iterator[tuple[float, MultiNormal | None]]:
+    """At each boundary between two normals: the log of Chernoff's bound on the regret there and,
+    if either seldom reaches it, the product first^(1 - t) second^t that is centred on it."""
+    shares = from_logs(np.column_stack([0 * _LOG_ODDS, _LOG_ODDS]))
+    best = (shares @ regret.T).argmin(axis=1)
+    if not len(changes := np.flatnonzero(np.diff(best))):
+        return
+    # In these axes the first is a standard normal, and the second has independent coordinates.
+    root = first.whitener @ second.root
+    variances, axes = np.linalg.eigh(root @ root.T)
+    mean = axes.T @ first.whitener @ (second.mean - first.mean)
+    precision = 1 - _TILTS + _TILTS / variances
+    centre = _TILTS * mean / variances / precision
+    squares = precision * centre**2 - _TILTS * (mean**2 / variances + np.log(variances))
+    log_overlap = (squares - np.log(precision)).sum(axis=1) / 2
+    for change in changes:
+        gain = abs(regret[best[change]] - regret[best[change + 1]])
+        if not gain.all():
+            continue
+        bounds = log_overlap + np.hstack([1 - _TILTS, _TILTS]) @ np.log(gain)
+        t, back = bounds.argmin(), first.root @ axes
+        rare = bounds[t] < math.log(_RARE * gain.max())
+        covariance = (back / precision[t]) @ back.T
+        yield bounds[t], MultiNormal(first.mean + back @ centre[t], covariance) if rare else None

@@ -1,0 +1,1 @@
+"""States problems with tests to choose among."""

@@ -1,0 +1,105 @@
+"""Backward induction: the best plan of tests.
+
+A node is a pair of nodes, one from each half of the lattice, so values form a matrix and each
+pair of depths is a block of it. A value is an expected regret times the weight of its node.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.bayes import best_actions, first_of, weigh
+from bayesdec_cli.core.progress import tracked
+from bayesdec_cli.states.plans.lattice import Lattice, halves
+from bayesdec_cli.states.problem import Plan, StatesProblem
+
+
+class Induction:
+    def __init__(self, problem: StatesProblem) -> None:
+        self.problem = problem
+        self.regret = problem.loss - problem.loss.min(axis=0)
+        rows, self.columns = halves(problem)
+        self.rows = rows._replace(weights=rows.weights * problem.prior)
+        self.values = np.empty(
+            (len(rows.depth), len(self.columns.depth)), dtype=problem.prior.dtype
+        )
+        layers = list(_layers(self.rows))
+        for down in tracked(layers, "Planning tests", len(layers)):
+            for across in _layers(self.columns):
+                self._back_up(down, across)
+
+    def _back_up(self, down: slice, across: slice) -> None:
+        left, right = self.rows.weights[down], self.columns.weights[across].T
+        block, mass = self.values[down, across], left @ right
+        block[:] = (left * self.regret[0]) @ right
+        for regret in self.regret[1:]:
+            np.minimum(block, (left * regret) @ right, out=block)
+        sides = (
+            (self.rows, down, self.values[:, across], mass),
+            (self.columns, across, self.values[down].T, mass.T),
+        )
+        for lattice, layer, values, masses in sides:
+            for test, nodes, children, scale in lattice.moves:
+                here = slice(*np.searchsorted(nodes, [layer.start, layer.stop]))
+                if here.start < here.stop:
+                    onward = self.problem.tests[test].cost * masses[nodes[here] - layer.start]
+                    for child, factor in zip(children[here].T, scale[here].T, strict=True):
+                        onward += factor[:, None] * values[child]
+                    values[nodes[here]] = np.minimum(values[nodes[here]], onward, out=onward)
+
+    def options(self, nodes: Array) -> tuple[Array, Array, list[tuple[int, Array, Array]]]:
+        """For nodes, as flat indices: their weights, and the value of stopping and of each test.
+
+        Last come each test's usable rows with the nodes that follow. A test that cannot be run
+        is given the value of stopping, to which it loses the tie.
+        """
+        width = self.values.shape[1]
+        row, column = np.divmod(nodes, width)
+        weights = self.rows.weights[row] * self.columns.weights[column]
+        stop = (self.regret @ weights.T).min(axis=0)
+        values = np.repeat(stop[None], 1 + len(self.problem.tests), axis=0)
+        onward = []
+        for lattice, own, stride in ((self.rows, row, width), (self.columns, column, 1)):
+            for test, starts, children, scale in lattice.moves:
+                if own.max() < starts[0] or starts[-1] < own.min():
+                    continue
+                at = np.minimum(np.searchsorted(starts, own), len(starts) - 1)
+                usable = np.flatnonzero(starts[at] == own)
+                at, mass = at[usable], weights[usable].sum(axis=1)
+                after = nodes[usable, None] + (children[at] - own[usable, None]) * stride
+                values[1 + test, usable] = self.problem.tests[test].cost * mass + (
+                    scale[at] * self.values.ravel()[after]
+                ).sum(axis=1)
+                onward.append((test, usable, after))
+        return weights, values.T, onward
+
+    def plan(self) -> Plan:
+        """Only the steps that can be reached. Of tied choices, stopping comes first."""
+        tests = self.problem.tests
+        widest = max((len(test.likelihood.observations) for test in tests), default=0)
+        order = np.array([-1, *sorted(range(len(tests)), key=lambda test: bool(tests[test].cost))])
+        rounding = 1 + sum(test.repeat for test in tests) // 100
+        nodes, done, parts = np.zeros(1, dtype=int), 0, []
+        while len(nodes):
+            weights, values, onward = self.options(nodes)
+            values = values[:, order + 1]
+            chosen = order[first_of(best_actions(values, values * rounding))]
+            then = np.full((len(nodes), widest), -1)
+            for test, usable, after in onward:
+                taken = chosen[usable] == test
+                possible = weights[usable[taken]] @ tests[test].likelihood.probabilities.T > 0
+                then[usable[taken], : after.shape[1]] = np.where(possible, after[taken], -1)
+            action = np.where(chosen < 0, first_of(weigh(weights, self.problem.loss)[1]), -1)
+            done += len(nodes)
+            nodes, position = np.unique(then[then >= 0], return_inverse=True)
+            then[then >= 0] = done + position
+            parts.append((chosen, action, then))
+        return Plan(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _layers(lattice: Lattice) -> Iterator[slice]:
+    """The nodes of each depth, deepest first."""
+    starts = np.searchsorted(lattice.depth, np.arange(lattice.depth[-1] + 2)).tolist()
+    return (slice(start, stop) for stop, start in pairwise(reversed(starts)))

@@ -1,0 +1,182 @@
+"""A states problem, from its sections."""
+
+import re
+from functools import partial
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.names import Names, listing
+from bayesdec_cli.core.problem import Common
+from bayesdec_cli.files.layout import matrix_cells, order_of, outline, texts
+from bayesdec_cli.files.matrix_files import resolve
+from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar
+from bayesdec_cli.files.probabilities import complete, one_column, read_probabilities
+from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.states.problem import Policy, StatesProblem, Test
+from bayesdec_cli.states.read_likelihoods import (
+    is_densities,
+    is_yes_or_no,
+    read_likelihood,
+    read_tests,
+)
+from bayesdec_cli.states.read_losses import read_loss
+from bayesdec_cli.states.read_policies import read_policy
+
+
+def read_states_problem(
+    fields: dict[str, Node], scope: Scope, states: Names, common: Common
+) -> StatesProblem:
+    if "likelihood" in fields and "tests" in fields:
+        raise fields["tests"].error("'tests' stands in place of 'likelihood'; keep one of them")
+    if "observations" in fields and "likelihood" not in fields:
+        raise fields["observations"].error("'observations' names the rows of a 'likelihood'")
+    loss_key = common["measure"].word
+    likelihood, loss = None, None
+    tests: tuple[Test, ...] = ()
+    with Faults() as faults:
+        with faults.step():
+            scope.section = "prior"
+            prior = _read_prior(fields["prior"], scope, states)
+        with faults.step():
+            if node := fields.get("likelihood"):
+                scope.section = "likelihood"
+                observations = read_names(fields.get("observations"), scope, "observation")
+                same = node, states.names, observations and observations.names
+                likelihood = scope.reusing(
+                    same, partial(read_likelihood, node, scope, states, observations)
+                )
+            if "tests" in fields:
+                tests = read_tests(fields["tests"], scope, states)
+        with faults.step():
+            scope.section = "loss"
+            actions = read_names(fields.get("actions"), scope, "action")
+            if loss_key in fields:
+                rows = fields.get("rows")
+                loss = read_loss(loss_key, fields[loss_key], rows, scope, states, actions)
+    policies: dict[str, Policy] = {}
+    problem = StatesProblem(
+        **common,
+        states=states,
+        prior=prior,
+        likelihood=likelihood,
+        tests=tests,
+        loss_table=loss,
+        policies=policies,
+    )
+    scope.section = "policies"
+    with Faults() as faults:
+        for key, policy in (
+            fields["policies"].as_entries("'policies'") if "policies" in fields else ()
+        ):
+            with faults.step():
+                policies[key.text] = read_policy(key, policy, scope, problem)
+    return problem
+
+
+def _read_prior(node: Node, scope: Scope, states: Names) -> Array:
+    node = resolve(node, scope, states)
+    if node.says("uniform"):
+        table = one_column(node, states, np.full((len(states), 1), scope.convert(1) / len(states)))
+    elif isinstance(node, Scalar):
+        raise node.error(
+            f"the prior must be a list, a mapping by state, a file or 'uniform', not {node.kind}"
+        )
+    elif isinstance(node, Matrix):
+        if node.values.ndim > 1 and 1 not in node.values.shape:
+            raise node.error("a prior needs one row or one column of probabilities")
+        across = node.values.ndim == 1 or node.values.shape[1] > 1
+        named = node.column_names if across else node.row_names
+        order = order_of(node, named, node.values.size, states, "value")
+        rows, columns = ([0], order) if across else (order, [0])
+        values, cells, _ = matrix_cells(node, scope, rows, columns, probability=True)
+        cells = None if cells is None else cells.reshape(-1, 1)
+        table = one_column(node, states, values.reshape(-1, 1), cells)
+    else:
+        table = read_probabilities(node, scope, states, "the prior")
+    scope.tables["prior"] = table
+    settings = scope.cell_settings.get("prior", ())
+    return complete(table, scope, "the prior probabilities", settings)[:, 0]
+
+
+def read_names(node: Node | None, scope: Scope, noun: str) -> Names | None:
+    """A list of names, names with descriptions, or a count."""
+    if node is None:
+        return None
+    what = f"'{noun}s'"
+    if isinstance(node, Scalar):
+        if re.search(r"[^\W\d]", node.text) and node.text not in scope.parameters.values:
+            raise node.error(f"{what} must be a count, or a list in brackets: [{node.text[:60]}]")
+        count = scope.whole(node, what, least=1)
+        with node.blamed():
+            limits.refuse_above(limits.NAMES, count, f"there are {{}} {noun}s")
+        return Names.numbered(noun, count)
+    if isinstance(node, Mapping):
+        described = {key.text: text.as_text("a description") for key, text in node.as_entries(what)}
+        return Names(noun, described, described)
+    names: dict[str, None] = {}
+    for item in node.as_list(what):
+        name = item.as_text(f"the name of each {noun}")
+        if name in names or not name.strip():
+            raise item.error(f"'{name}' is given twice" if name in names else "this name is empty")
+        names[name] = None
+    return Names(noun, names)
+
+
+def find_states(root: Node, scope: Scope) -> Names:
+    """The states: as declared, else as the prior names them, else as the tables do."""
+    if declared := read_names(root.get("states"), scope, "state"):
+        return declared
+    prior = resolve(root.get("prior") or root, scope)
+    named, count = _prior_names(prior)
+    if named:
+        return Names("state", named)
+    orders, width = _column_orders(root, scope)
+    numbered = Names.numbered("state", count or width or 0)
+    if not orders or numbered.are(orders[0]):
+        if not numbered:
+            raise prior.error("nothing here names the states; add 'states: [...]'")
+        return numbered
+    states = Names("state", orders[0])
+    for order in orders if count else ():
+        if states.are(order) and list(map(states.find, order)) != list(range(len(states))):
+            raise prior.error(
+                f"this list could be in the order {listing(states)}, or {listing(order)}; "
+                "name the states in the prior, or add 'states: [...]'"
+            )
+    return states
+
+
+def _prior_names(prior: Node) -> tuple[list[str], int | None]:
+    if isinstance(prior, Mapping):
+        return [key.text for key, _ in prior.as_entries("'prior'")], None
+    if isinstance(prior, Matrix):
+        across = prior.values.shape[-1] > 1
+        return texts(prior.column_names if across else prior.row_names), prior.values.size
+    return [], None if isinstance(prior, Scalar) else len(prior.as_list("'prior'"))
+
+
+def _column_orders(root: Node, scope: Scope) -> tuple[list[list[str]], int | None]:
+    """Every order in which the tables name the states, and how many columns they have."""
+    tests = root.get("tests")
+    holders = [test for _, test in tests.entries] if isinstance(tests, Mapping) else []
+    tables = [root.get("loss"), root.get("utility")]
+    tables = [*(holder.get("likelihood") for holder in (root, *holders)), *tables]
+    orders, width = [], None
+    for table in (resolve(each, scope) for each in tables if each):
+        if isinstance(table, Scalar) or is_yes_or_no(table):
+            continue
+        shape = outline(table, "this table")
+        rows_are_states = table is (root.get("loss") or root.get("utility")) and (
+            (rows := root.get("rows")) and rows.says("states")
+        )
+        numbered = Names.numbered("state", shape.height).are(texts(shape.outer))
+        if is_densities(table) or rows_are_states or numbered:
+            orders.append(texts(shape.outer))
+            continue
+        orders += [row.keys for row in shape.rows if isinstance(row, Mapping)]
+        orders.append(texts(shape.inner))
+        width = width or shape.width
+    return [order for order in orders if order], width

@@ -1,0 +1,109 @@
+"""The `likelihood` of a states problem, and its `tests`."""
+
+import numpy as np
+
+from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.names import Names, fold
+from bayesdec_cli.files.layout import read_table
+from bayesdec_cli.files.matrix_files import resolve
+from bayesdec_cli.files.nodes import Mapping, Node, Scalar
+from bayesdec_cli.files.probabilities import complete
+from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.files.state_table import StateTable
+from bayesdec_cli.states.problem import Likelihood, LikelihoodTable, Test
+
+YES_OR_NO_KEYS = ("detects", "sensitivity", "specificity")
+
+
+def is_yes_or_no(node: Node) -> bool:
+    return isinstance(node, Mapping) and any(fold(key) in YES_OR_NO_KEYS for key in node.keys)
+
+
+def is_densities(node: Node) -> bool:
+    """Whether states are given distributions, which nest deeper than the cells of a table."""
+    rows = [row for _, row in node.entries] if isinstance(node, Mapping) else []
+    return any(
+        # `{poisson: 2}` is a slip in a distribution, and is best reported as one.
+        not isinstance(inner, Scalar) or (len(row.entries) == 1 and key.says("poisson"))
+        for row in rows
+        if isinstance(row, Mapping)
+        for key, inner in row.entries
+    )
+
+
+def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | None) -> Likelihood:
+    if not is_densities(node):
+        return _read_likelihood_table(node, scope, states, declared, "likelihood")
+    if declared or scope.exact:
+        unwanted = "'observations'" if declared else "--exact"
+        raise node.error(f"{unwanted} is for a likelihood table, but these are distributions")
+    from bayesdec_cli.distributions.read import read_densities
+
+    return read_densities(node, scope, states)
+
+
+def read_tests(node: Node, scope: Scope, states: Names) -> tuple[Test, ...]:
+    tests = []
+    with Faults() as faults:
+        for key, test in node.as_entries("'tests'"):
+            with faults.step():
+                tests.append(_read_test(key.text, test, scope, states))
+    return tuple(tests)
+
+
+def _read_test(name: str, node: Node, scope: Scope, states: Names) -> Test:
+    fields = node.fields(f"test {name}", ["likelihood"], ["cost", "repeat"])
+    cost, repeat = scope.convert(0), 1
+    if "cost" in fields:
+        scope.section = "cost"
+        scope.real(fields["cost"], f"the cost of test {name}", least=0)
+        cost = scope.number(fields["cost"], "a cost")
+    scope.section = "tests"
+    if "repeat" in fields:
+        repeat = scope.whole(fields["repeat"], "'repeat'", least=1)
+    if is_densities(fields["likelihood"]):
+        raise fields["likelihood"].error("a test needs a table of results, not distributions")
+    path = f"tests.{name}.likelihood"
+    return Test(
+        name, _read_likelihood_table(fields["likelihood"], scope, states, None, path), cost, repeat
+    )
+
+
+def _read_likelihood_table(
+    node: Node, scope: Scope, states: Names, declared: Names | None, path: str
+) -> LikelihoodTable:
+    if is_yes_or_no(node):
+        table = _read_yes_or_no(node, scope, states, declared)
+    else:
+        noun = "observation" if path == "likelihood" else "result"
+        table = read_table(resolve(node, scope, states), scope, states, noun, declared)
+    scope.tables[path] = table
+    settings = scope.cell_settings.get(path, ())
+    what = "the likelihoods for state {}"
+    probabilities = complete(table, scope, what, settings, can_grow=declared is None)
+    return LikelihoodTable(table.rows, probabilities)
+
+
+def _read_yes_or_no(node: Node, scope: Scope, states: Names, declared: Names | None) -> StateTable:
+    """A test as clinicians quote it. `detects` may list several states."""
+    fields = node.fields("a yes-or-no test", YES_OR_NO_KEYS)
+    detects = fields["detects"]
+    detected = np.zeros(len(states), dtype=bool)
+    for state in [detects] if isinstance(detects, Scalar) else detects.as_list("'detects'"):
+        detected[states.index(state.as_text("a state"), state.location)] = True
+    if detected.all():
+        mend = (
+            "leave one out" if len(states) > 1 else "add another to the prior, as in 'well: rest'"
+        )
+        raise detects.error(f"this detects every state; {mend}")
+    hits, misses = [], []
+    for key in ("sensitivity", "specificity"):
+        scope.probability(fields[key], f"the {key}")
+        hits.append(scope.number(fields[key], key))
+        misses.append(scope.convert(1 - scope.value(fields[key], key)))
+    if_ill, if_well = np.array([[hits[0]], [misses[0]]]), np.array([[misses[1]], [hits[1]]])
+    values = np.where(detected, if_ill, if_well)
+    results = Names("result", ("positive", "negative"), (declared and declared.descriptions) or {})
+    if declared and not results.are(declared):
+        raise node.error("this test's results are positive and negative; remove 'observations'")
+    return StateTable(node, results, states, values, probabilities=True)
