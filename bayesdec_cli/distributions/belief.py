@@ -45,7 +45,7 @@ class Belief(ABC):
         return self.quantile([(1 - level) / 2, (1 + level) / 2])
 
     @abstractmethod
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         """E[max(guess - X, 0)]."""
 
     @abstractmethod

@@ -42,7 +42,7 @@ class Poisson(Counts):
     def variance(self) -> float:
         return self.rate
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         return np.asarray(special().xlogy(x, self.rate) - self.rate - special().gammaln(x + 1))
 
     def cdf(self, x: Any) -> Array:
@@ -53,7 +53,7 @@ class Poisson(Counts):
         count = np.floor(np.clip(x, 0, LARGEST_COUNT))
         return np.where(np.less(x, 0), 1.0, special().pdtrc(count, self.rate))
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         return float(guess * self.cdf(guess) - self.rate * self.cdf(guess - 1))
 
     def log_mgf(self, t: float) -> float:
@@ -84,7 +84,7 @@ class Binomial(Counts):
     def variance(self) -> float:
         return self.mean * (1 - self.p)
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         rest = self.trials - x
         ways = -special().betaln(x + 1, rest + 1) - math.log(self.trials + 1)
         return np.asarray(ways + special().xlogy(x, self.p) + special().xlog1py(rest, -self.p))
@@ -100,7 +100,7 @@ class Binomial(Counts):
     def sf(self, x: Any) -> Array:
         return self._tail(x, special().betainc, 1.0)
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         others = Binomial(max(self.trials - 1, 0), self.p)
         return float(guess * self.cdf(guess) - self.mean * others.cdf(guess - 1))
 

@@ -28,7 +28,7 @@ _MAGNITUDES = 10 ** np.concatenate(
 
 
 class Distribution(Belief):
-    """log density = body(x) - (precision (x - centre))^2 / 2 - decay |x - centre|.
+    """log density = log_base(x) - (precision (x - centre))^2 / 2 - decay |x - centre|.
 
     The terms that grow fast are kept apart, so that the ratio of two densities keeps its digits
     however far out it is taken.
@@ -39,8 +39,8 @@ class Distribution(Belief):
     spelling: tuple[str, ...] = ()  # the keys that the file used, where it had a choice
 
     @abstractmethod
-    def body(self, x: Array) -> Array:
-        """The log density, less its `precision` and `decay` terms. Only the support matters."""
+    def _log_base(self, x: Array) -> Array:
+        """As `log_base`, where only the support matters."""
 
     @abstractmethod
     def cdf(self, x: Any) -> Array: ...
@@ -78,18 +78,19 @@ class Distribution(Belief):
 
         return tabulate(self)
 
-    def log_body(self, x: Array) -> Array:
+    def log_base(self, x: Array) -> Array:
+        """The log of the base measure: the log density, less its `precision` and `decay` terms."""
         inside = (self.low <= x) & (x <= self.high)
         if self.discrete:
             inside &= x == np.floor(x)
         with np.errstate(all="ignore"):
-            return np.where(inside, self.body(x), -np.inf)
+            return np.where(inside, self._log_base(x), -np.inf)
 
     def log_density(self, x: Array) -> Array:
         offset = abs(x - self.centre)
         with np.errstate(over="ignore"):
             return np.asarray(
-                self.log_body(x) - (self.precision * offset) ** 2 / 2 - self.decay * offset
+                self.log_base(x) - (self.precision * offset) ** 2 / 2 - self.decay * offset
             )
 
     def between(self, low: Any, high: Any) -> Array:

@@ -77,7 +77,7 @@ class Normal(Symmetric):
     def variance(self) -> float:
         return self.scale**2
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         return np.full_like(x, -math.log(self.scale) - _LOG_ROOT_TAU)
 
     def standard_cdf(self, z: Array) -> Array:
@@ -90,7 +90,7 @@ class Normal(Symmetric):
     def from_normal(self, z: Array) -> Array:
         return self.centre + self.scale * z
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         z = float(self.standard(guess))
         return self.scale * (z * float(self.cdf(guess)) + math.exp(-z * z / 2 - _LOG_ROOT_TAU))
 
@@ -115,7 +115,7 @@ class Laplace(Symmetric):
     def variance(self) -> float:
         return 2 * self.scale**2
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         return np.full_like(x, -math.log(2 * self.scale))
 
     def standard_cdf(self, z: Array) -> Array:
@@ -128,7 +128,7 @@ class Laplace(Symmetric):
             self.centre + self.scale * np.sign(0.5 - p) * np.log(2 * np.minimum(p, 1 - p))
         )
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         z = float(self.standard(guess))
         return self.scale * (max(z, 0) + math.exp(-abs(z)) / 2)
 
@@ -154,7 +154,7 @@ class StudentT(Symmetric):
     def variance(self) -> float:
         return self.scale**2 * self.df / (self.df - 2) if self.df > 2 else math.inf
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         width = self.scale * math.sqrt(self.df)
         # log(1 + z^2 / df), without squaring a number that would overflow.
         growth = np.logaddexp(0, 2 * (np.log(abs(x - self.centre)) - math.log(width)))
@@ -167,7 +167,7 @@ class StudentT(Symmetric):
     def quantile(self, p: Any) -> Array:
         return self.checked_quantile(p, self.centre + self.scale * special().stdtrit(self.df, p))
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         if self.df <= 1:
             return math.inf
         z, density = float(self.standard(guess)), math.exp(self.log_density(np.asarray(guess)))
@@ -199,7 +199,7 @@ class Gamma(Distribution):
     def variance(self) -> float:
         return self.mean / self.rate
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         constant = self.shape * math.log(self.rate) - math.lgamma(self.shape)
         return log_power(x, self.shape - 1) + constant
 
@@ -216,7 +216,7 @@ class Gamma(Distribution):
     def quantile(self, p: Any) -> Array:
         return self.checked_quantile(p, special().gammaincinv(self.shape, p) / self.rate)
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         weighted = Gamma(self.shape + 1, self.rate)
         return float(guess * self.cdf(guess) - self.mean * weighted.cdf(guess))
 
@@ -256,7 +256,7 @@ class Beta(Distribution):
         total = self.alpha + self.beta
         return self.mean * (self.beta / total) / (total + 1)
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         constant = special().betaln(self.alpha, self.beta)
         return np.asarray(log_power(x, self.alpha - 1) + log_power(1 - x, self.beta - 1) - constant)
 
@@ -269,7 +269,7 @@ class Beta(Distribution):
     def quantile(self, p: Any) -> Array:
         return self.checked_quantile(p, special().betaincinv(self.alpha, self.beta, p))
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         weighted = Beta(self.alpha + 1, self.beta)
         return float(guess * self.cdf(guess) - self.mean * weighted.cdf(guess))
 
@@ -305,7 +305,7 @@ class Uniform(Distribution):
     def variance(self) -> float:
         return self.width**2 / 12
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         return np.full_like(x, -math.log(self.width))
 
     def cdf(self, x: Any) -> Array:
@@ -317,7 +317,7 @@ class Uniform(Distribution):
     def quantile(self, p: Any) -> Array:
         return np.asarray(self.low + self.width * np.asarray(p))
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         return float(self.width * self.cdf(guess) ** 2 / 2 + max(guess - self.high, 0))
 
     def log_mgf(self, t: float) -> float:
@@ -350,7 +350,7 @@ class Lognormal(Distribution):
     def variance(self) -> float:
         return float(_exp(self.log.log_mgf(2))) * -math.expm1(-self.log.variance)
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         return np.where(x > 0, self.log.log_density(np.log(x)) - np.log(x), -np.inf)
 
     def landmarks(self) -> Array:
@@ -368,7 +368,7 @@ class Lognormal(Distribution):
     def from_normal(self, z: Array) -> Array:
         return _exp(self.log.from_normal(z))
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         weighted = Lognormal(self.log.centre + self.log.variance, self.log.scale)
         return float(guess * self.cdf(guess) - self.mean * weighted.cdf(guess))
 

@@ -49,7 +49,7 @@ class Mixture(Distribution):
         mean = self.mean
         return sum(w * (part.variance + (part.mean - mean) ** 2) for w, part in self.components)
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         logs = [np.log(weight) + part.log_density(x) for weight, part in self.components]
         return np.asarray(np.logaddexp.reduce(logs))
 
@@ -59,8 +59,8 @@ class Mixture(Distribution):
     def sf(self, x: Any) -> Array:
         return np.asarray(sum(weight * part.sf(x) for weight, part in self.components))
 
-    def overshoot(self, guess: float) -> float:
-        return sum(weight * part.overshoot(guess) for weight, part in self.components)
+    def lower_partial_moment(self, guess: float) -> float:
+        return sum(weight * part.lower_partial_moment(guess) for weight, part in self.components)
 
     def log_mgf(self, t: float) -> float:
         return float(np.logaddexp.reduce(np.log(self.weights) + [p.log_mgf(t) for p in self.parts]))

@@ -54,8 +54,8 @@ class Linear(PointLoss):
         return float(belief.quantile(self.level))
 
     def expected(self, belief: Belief, guess: float) -> float:
-        overshoot = belief.overshoot(guess)
-        return self.over * overshoot + self.under * max(overshoot - (guess - belief.mean), 0)
+        overage = belief.lower_partial_moment(guess)
+        return self.over * overage + self.under * max(overage - (guess - belief.mean), 0)
 
 
 @dataclass

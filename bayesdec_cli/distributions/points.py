@@ -113,7 +113,7 @@ class Points(Belief):
             return np.asarray(np.quantile(self._sorted[0], [(1 - level) / 2, (1 + level) / 2]))
         return super().interval(level)
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         return self._average(np.maximum(guess - self.values, 0))
 
     def log_mgf(self, t: float) -> float:

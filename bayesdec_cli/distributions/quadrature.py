@@ -157,7 +157,7 @@ class Product(Distribution):
         with np.errstate(over="ignore"):
             return np.asarray(self._prior(x) + self.factors[1].log_density(x))
 
-    def body(self, x: Array) -> Array:
+    def _log_base(self, x: Array) -> Array:
         return self._log_product(x) - self.log_evidence
 
     @property
@@ -173,7 +173,7 @@ class Product(Distribution):
 
     def _masses(self, low: Array, high: Array) -> tuple[Array, Array]:
         x, weights = _points(low, high)
-        return x, np.exp(np.minimum(self.body(x), 700)) * weights
+        return x, np.exp(np.minimum(self._log_base(x), 700)) * weights
 
     @cached_property
     def _panels(self) -> tuple[Array, Array]:
@@ -210,7 +210,7 @@ class Product(Distribution):
         x, masses = self._panels
         return float(((x - self.mean) ** 2 * masses).sum())
 
-    def overshoot(self, guess: float) -> float:
+    def lower_partial_moment(self, guess: float) -> float:
         edges = np.append(self.knots[self.knots < guess], min(guess, self.knots[-1]))
         x, masses = self._masses(edges[:-1], edges[1:])
         return float(((guess - x) * masses).sum())

@@ -33,7 +33,7 @@ def axis(measure: Measure) -> str:
 
 def amount(measure: Measure, loss: Any) -> str:
     """With the file's unit."""
-    return with_unit(measure, number(measure.signed(loss)))
+    return with_unit(measure, number(loss))
 
 
 def against(measure: Measure, loss: Any, other: Any) -> str:
@@ -64,7 +64,7 @@ def sentence(text: str) -> str:
 
 
 def loss_cells(losses: Array, best: Array) -> list[str]:
-    figures = distinct(measure.signed(losses))
+    figures = distinct(losses)
     return [Chosen(text) if chosen else text for text, chosen in zip(figures, best, strict=True)]
 
 

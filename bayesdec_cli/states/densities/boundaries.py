@@ -78,7 +78,7 @@ class _Line:
         margin = np.full(best.shape, np.inf)
         blocks = 1 + len(x) * len(self.prior) // _BLOCK_CELLS
         for rows in np.array_split(np.arange(len(x)), blocks):
-            possible = np.any([each.log_body(x[rows]) > -np.inf for each in self.live], axis=0)
+            possible = np.any([each.log_base(x[rows]) > -np.inf for each in self.live], axis=0)
             cells = np.ix_(rows[possible], self.actions)
             best[cells], margin[cells] = self.compare(x[rows[possible]], self.actions)
         return _Judged(x, best, margin)

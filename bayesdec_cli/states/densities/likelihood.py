@@ -34,32 +34,32 @@ class Densities:
         """As `log_likelihood`, with the size of the terms that cancelled at each point."""
         blends = [each.components for each in compress(self.distributions, states)]
         weights, parts = zip(*(pair for blend in blends for pair in blend), strict=True)
-        body = np.array([part.log_body(x) for part in parts]) + np.log(weights)[:, None]
+        base = np.array([part.log_base(x) for part in parts]) + np.log(weights)[:, None]
         shape = np.array([[part.centre, part.precision, part.decay] for part in parts]).T
         # Each pass measures from the densest part yet found, which leaves less to rounding.
-        densest = np.argmax(body > -np.inf, axis=0)
-        ratios = _against(densest, x, body, *shape)
+        densest = np.argmax(base > -np.inf, axis=0)
+        ratios = _against(densest, x, base, *shape)
         for _ in parts:
             if not len(rough := np.flatnonzero(ratios.max(axis=0) > 16)):
                 break
             densest[rough] = ratios[:, rough].argmax(axis=0)
-            ratios[:, rough] = _against(densest[rough], x[rough], body[:, rough], *shape)
+            ratios[:, rough] = _against(densest[rough], x[rough], base[:, rough], *shape)
         if len(parts) > len(blends):
             ratios = np.logaddexp.reduceat(ratios, np.cumsum([0, *map(len, blends[:-1])]))
         found = np.full((len(states), len(x)), -np.inf)
         found[states] = ratios
-        size = abs(np.nan_to_num(body[densest, np.arange(len(x))], neginf=0))
+        size = abs(np.nan_to_num(base[densest, np.arange(len(x))], neginf=0))
         return found.T, size + 4 * abs(x) * self.discrete
 
 
 def _against(
-    reference: Array, x: Array, body: Array, centre: Array, precision: Array, decay: Array
+    reference: Array, x: Array, base: Array, centre: Array, precision: Array, decay: Array
 ) -> Array:
     """The log density of each part less that of a reference part, of shape (parts, points)."""
     c, p, d = centre[:, None], precision[:, None], decay[:, None]
     c0, p0, d0 = centre[reference], precision[reference], decay[reference]
     with np.errstate(all="ignore"):
-        ratios = body - body[reference, np.arange(len(x))]
+        ratios = base - base[reference, np.arange(len(x))]
         if precision.any():
             z, z0 = p * (x - c), p0 * (x - c0)
             alike = (p < 2 * p0) & (p0 < 2 * p)
@@ -70,4 +70,4 @@ def _against(
             inner = np.clip(x, np.minimum(c, c0), np.maximum(c, c0))
             slope = d * abs(inner - c) - d0 * abs(inner - c0) + (d - d0) * abs(x - inner)
             ratios -= np.clip(slope, -_HUGE, _HUGE)
-    return np.where(body > -np.inf, ratios, -np.inf)
+    return np.where(base > -np.inf, ratios, -np.inf)
