@@ -120,13 +120,13 @@ def summarise(
     problem: Problem, rows: Any, *, observed: Texts = (), truth: str | None = None, **pairs: Pairs
 ) -> "RowSummary":
     """`decide --summary`. `pairs` are the mappings that `decide` takes, and `labels`."""
-    from bayesdec_cli.rows.frames import decide_blocks
+    from bayesdec_cli.rows.frames import decide_batches
     from bayesdec_cli.rows.summary import RowSummary
 
     if not isinstance(truth, str | None):
         raise BayesdecError("truth is the name of a column; give the rows as a mapping of columns")
     decider = _decider(problem, observed, truth, **pairs)
-    return RowSummary(decider, decide_blocks(decider, rows))
+    return RowSummary(decider, decide_batches(decider, rows))
 
 
 def check(problem: Problem | Source) -> Check:

@@ -133,15 +133,15 @@ def decide(
         table = read_table(source, name, decider.columns.wanted, encoding=encoding)
         if scrolling and (form or table.format) == "parquet":
             raise click.UsageError("Parquet is not for a terminal; give --output, or --format csv")
-        blocks = _with_progress(decider.decide(table), source)
+        batches = _with_progress(decider.decide(table), source)
         with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as out:
             if summary:
-                _write_summary(decider, blocks, keep, form or "table", out)
+                _write_summary(decider, batches, keep, form or "table", out)
             else:
                 added = AddedColumns(
                     decider.problem, prefix=prefix, posterior=posterior, errors=keep
                 )
-                _write_rows(table, blocks, added, form, out)
+                _write_rows(table, batches, added, form, out)
             source.close()  # Windows will not replace a file that is open.
     if table.blanks.total:
         problem.notes.append(f"{counted(table.blanks.total, 'blank row')} left out")
@@ -149,18 +149,18 @@ def decide(
 
 
 def _write_summary(
-    decider: "Decider", blocks: Iterable["Decided"], keep: bool, form: str, out: BinaryIO
+    decider: "Decider", batches: Iterable["Decided"], keep: bool, form: str, out: BinaryIO
 ) -> None:
     from bayesdec_cli.output.render import render
     from bayesdec_cli.rows.summary import RowSummary
 
-    out.write(render(RowSummary(decider, blocks, keep_errors=keep), form).encode())
+    out.write(render(RowSummary(decider, batches, keep_errors=keep), form).encode())
     out.flush()
 
 
 def _write_rows(
     table: "DataTable",
-    blocks: Iterable["Decided"],
+    batches: Iterable["Decided"],
     added: "AddedColumns",
     form: str | None,
     out: BinaryIO,
@@ -168,7 +168,7 @@ def _write_rows(
     from bayesdec_cli.rows.writers import writer_for
 
     writer = writer_for(table, form, added, out)
-    writer.write(blocks)
+    writer.write(batches)
     if writer.errors:
         added.problem.notes.append(f"{counted(writer.errors, 'row')} passed with an error")
 
@@ -204,9 +204,9 @@ def _opened(rows: str) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdin.buffer) if rows == "-" else open(rows, "rb")
 
 
-def _with_progress(blocks: Iterable[T], source: BinaryIO) -> Iterator[T]:
+def _with_progress(batches: Iterable[T], source: BinaryIO) -> Iterator[T]:
     """By the place in the file, where there is one."""
     size = os.fstat(source.fileno()).st_size if sys.stderr.isatty() and source.seekable() else None
-    for block in blocks:
-        yield block
+    for batch in batches:
+        yield batch
         listener.get()("Deciding", source.tell() if size else 0, size)

@@ -15,7 +15,7 @@ from bayesdec_cli.core.names import counted, listing
 from bayesdec_cli.draws.cmdstan import rows_before_draws
 from bayesdec_cli.draws.columns import LOG_WEIGHTS, DrawColumns, cells_of, is_set
 from bayesdec_cli.draws.long_form import LongForm
-from bayesdec_cli.files.tables import BLOCK_BYTES, Block, DataTable, open_table
+from bayesdec_cli.files.tables import BATCH_BYTES, Batch, DataTable, open_table
 from bayesdec_cli.files.tables.ahead import ahead
 from bayesdec_cli.files.tables.base import Blanks
 from bayesdec_cli.files.tables.frames import FrameTable
@@ -53,7 +53,7 @@ class Chains:
     def _is_optional(self, name: str) -> bool:
         return self.columns.is_bookkeeping(name) and name not in (LOG_WEIGHTS, self.columns.warmup)
 
-    def _open(self, part: Part, size: int = BLOCK_BYTES) -> AbstractContextManager[DataTable]:
+    def _open(self, part: Part, size: int = BATCH_BYTES) -> AbstractContextManager[DataTable]:
         if isinstance(part, FrameTable):
             return nullcontext(part)
         return open_table(part, self.wanted, comments=True, encoding=self.encoding, size=size)
@@ -108,11 +108,11 @@ class Chains:
             long_form.finish()
             self.blanks[part] = table.blanks
 
-    def _rows_of_draws(self, part: Part, table: DataTable) -> Iterator[tuple[Block, Array]]:
+    def _rows_of_draws(self, part: Part, table: DataTable) -> Iterator[tuple[Batch, Array]]:
         """Each block that has draws, and which of its rows they are."""
         before = rows_before_draws(part, table) if isinstance(part, Path) else 0
         closing: list[str] = []
-        for block, following in pairwise(chain(ahead(table.blocks()), [None])):
+        for block, following in pairwise(chain(ahead(table.batches()), [None])):
             assert block
             block.require_well_formed()
             kept = np.ones(block.height, dtype=bool)
@@ -128,7 +128,7 @@ class Chains:
             rows = f"{counted(len(closing), 'closing row')} left out of the draws"
             self.notes[part] = f"{table.name}: {rows}: {listing(closing)}"
 
-    def _closing_labels(self, block: Block) -> list[str]:
+    def _closing_labels(self, block: Batch) -> list[str]:
         """Total, Mean and the like. A label that is used further up is only a category."""
         named = (*self.columns.labels, *self.columns.numbering)
         for column in {0, *(i for i, name in enumerate(block.table.names) if name in named)}:
@@ -139,7 +139,7 @@ class Chains:
                     return last[::-1]
         return []
 
-    def _chains_of(self, part: Part, block: Block, rows: Array) -> Array | None:
+    def _chains_of(self, part: Part, block: Batch, rows: Array) -> Array | None:
         """Chains are numbered from 0, as they first appear."""
 
         def number(label: str) -> int:
@@ -153,7 +153,7 @@ class Chains:
 
 
 def _check(
-    block: Block, columns: list[int], values: Array, rows: Array, weights: str | None
+    block: Batch, columns: list[int], values: Array, rows: Array, weights: str | None
 ) -> None:
     """`values` has shape (columns, rows). A log weight of minus infinity is a weight of 0."""
     names = [block.table.names[column] for column in columns]

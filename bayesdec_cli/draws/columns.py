@@ -8,7 +8,7 @@ import polars as pl
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
-from bayesdec_cli.files.tables import Block, DataTable
+from bayesdec_cli.files.tables import Batch, DataTable
 from bayesdec_cli.files.tables.numerals import is_numeral
 
 LOG_WEIGHTS = ".log_weight"  # where R's posterior package keeps weights
@@ -61,11 +61,11 @@ class DrawColumns:
         return [name for name in self.names if not (self.is_bookkeeping(name) or name in labels)]
 
 
-def cells_of(block: Block, name: str) -> pl.Series:
+def cells_of(block: Batch, name: str) -> pl.Series:
     return block.text([block.table.column(name)])[0].fill_null("")
 
 
-def is_set(block: Block, name: str, rows: Array) -> Array:
+def is_set(block: Batch, name: str, rows: Array) -> Array:
     """Where a column of flags says 1 or true. In `rows`, it must say that or the opposite."""
     cells = cells_of(block, name)
     found: Array = cells.str.contains(_TRUE).to_numpy()
@@ -76,7 +76,7 @@ def is_set(block: Block, name: str, rows: Array) -> Array:
 
 
 def _first_cells(table: DataTable) -> dict[str, pl.Series]:
-    if (block := next(table.blocks(), None)) is None:
+    if (block := next(table.batches(), None)) is None:
         return {}
     named = [index for index, name in enumerate(table.names) if name]
     columns = {}

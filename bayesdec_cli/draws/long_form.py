@@ -11,7 +11,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.draws.columns import DrawColumns, cells_of
-from bayesdec_cli.files.tables import Block, DataTable
+from bayesdec_cli.files.tables import Batch, DataTable
 
 # What melt, pivot_longer, gather_draws and ggmcmc call their columns.
 _KEY = r"(?i)\.?(variable|parameter|param)"
@@ -33,9 +33,9 @@ class LongForm:
         # Rows that have numbers of their own are separate draws, however they are labelled.
         unnumbered = [] if self.numbering else self.labels
         self.tallies = {name: _Tally(is_key=melted or name in keys) for name in keys + unnumbered}
-        self._first: tuple[Block, Array, list[str], int] | None = None
+        self._first: tuple[Batch, Array, list[str], int] | None = None
 
-    def add(self, block: Block, rows: Array, chain: Array | None) -> None:
+    def add(self, block: Batch, rows: Array, chain: Array | None) -> None:
         """`rows` are the positions of the block's draws."""
         for name, tally in list(self.tallies.items()):
             if not tally.add(cells_of(block, name)[rows]):
@@ -49,7 +49,7 @@ class LongForm:
                 found = listing(list(tally.counts)[:3])
                 raise self.table.error(_advice(f"column {name} has many rows for each of {found}"))
 
-    def _seek_first_draw(self, block: Block, rows: Array, chain: Array) -> None:
+    def _seek_first_draw(self, block: Batch, rows: Array, chain: Array) -> None:
         """In long form every draw comes again, so it is enough to look for the first."""
         numbers = [cells_of(block, name)[rows] for name in self.numbering]
         self._first = self._first or (block, rows, [each[0] for each in numbers], chain[0])
@@ -68,7 +68,7 @@ class LongForm:
             raise block.error(rows[at], _advice(f"{draw} is here for the second time"))
         self.numbering = []
 
-    def _is_another_label(self, top: Block, before: Array, block: Block, row: int) -> bool:
+    def _is_another_label(self, top: Batch, before: Array, block: Batch, row: int) -> bool:
         """Whether a row that repeats the first draw's number is about something else.
 
         If not, it is a copy, or it begins a chain that no column names.

@@ -100,7 +100,7 @@ def _filled_columns(table: DataTable) -> tuple[list[pl.Series], list[int], Array
     if _marks_header(table):
         frames.append(pl.DataFrame({str(i): [name] for i, name in enumerate(table.columns)}))
         lines.append(np.array([table.header_line or 1]))
-    for block in table.blocks():
+    for block in table.batches():
         frames.append(
             pl.DataFrame(dict(zip(map(str, range(width)), block.text(range(width)), strict=True)))
         )

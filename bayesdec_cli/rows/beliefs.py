@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array, normalised
 from bayesdec_cli.core.bayes import posterior_from_logs
-from bayesdec_cli.files.tables import Block, DataTable
+from bayesdec_cli.files.tables import Batch, DataTable
 from bayesdec_cli.rows.cells import Cells
 from bayesdec_cli.rows.columns import SLACK, Observation, RowColumns
 from bayesdec_cli.rows.types import Rows
@@ -18,9 +18,9 @@ class RowBeliefs:
         self.columns, self.problem = columns, columns.problem
         self.at = columns.locate(table)
 
-    def read(self, block: Block) -> Rows:
+    def read(self, batch: Batch) -> Rows:
         columns, problem = self.columns, self.problem
-        cells = Cells(block, list(dict.fromkeys(self.at[name] for name in columns.numeric)))
+        cells = Cells(batch, list(dict.fromkeys(self.at[name] for name in columns.numeric)))
         belief = self._probabilities(cells) if columns.probability else problem.prior
         if columns.correction is not None:
             belief = normalised(belief * columns.correction)
@@ -36,11 +36,11 @@ class RowBeliefs:
         parameters = {
             name: cells.numbers[self.at[column]] for name, column in columns.parameters.items()
         }
-        return Rows(belief, parameters, truth, cells.faults | block.faults)
+        return Rows(belief, parameters, truth, cells.faults | batch.faults)
 
     def _probabilities(self, cells: Cells) -> Array:
         given = {state: self.at[name] for state, name in self.columns.probability.items()}
-        belief = np.zeros((len(self.problem.states), cells.block.height))
+        belief = np.zeros((len(self.problem.states), cells.batch.height))
         for state, column in given.items():
             belief[state] = cells.numbers[column]
         if belief.min() < 0 or belief.max() > 1 + SLACK:

@@ -1,4 +1,4 @@
-"""Columns of a block as numbers or as names, with a reason for each cell that is neither."""
+"""Columns of a batch as numbers or as names, with a reason for each cell that is neither."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -8,7 +8,7 @@ import polars as pl
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import Names, fold, suggestion
-from bayesdec_cli.files.tables import Block
+from bayesdec_cli.files.tables import Batch
 
 EMPTY = -1
 _UNKNOWN = -2
@@ -17,12 +17,12 @@ _UNKNOWN = -2
 class Cells:
     """`faults` holds the first thing found wrong with each row."""
 
-    def __init__(self, block: Block, numeric: Sequence[int]) -> None:
-        self.block = block
+    def __init__(self, batch: Batch, numeric: Sequence[int]) -> None:
+        self.batch = batch
         self.faults: dict[int, str] = {}
         self._texts: dict[int, pl.Series] = {}
-        # All at once, since each reading parses the block again.
-        found = list(block.numbers(numeric)) if numeric else []
+        # All at once, since each reading parses the batch again.
+        found = list(batch.numbers(numeric)) if numeric else []
         self.numbers = {
             column: self._finite(column, values)
             for column, values in zip(numeric, found, strict=True)
@@ -30,12 +30,12 @@ class Cells:
 
     def text(self, column: int) -> pl.Series:
         if column not in self._texts:
-            (self._texts[column],) = self.block.text([column])
+            (self._texts[column],) = self.batch.text([column])
         return self._texts[column]
 
     def has(self, column: int, row: int) -> str:
         return (
-            f"column {self.block.table.names[column]} has '{(self.text(column)[row] or '')[:60]}'"
+            f"column {self.batch.table.names[column]} has '{(self.text(column)[row] or '')[:60]}'"
         )
 
     def fault(self, rows: Array, why: Callable[[int], str]) -> None:
@@ -46,7 +46,7 @@ class Cells:
     def _finite(self, column: int, values: Array) -> Array:
         if (finite := np.isfinite(values)).all():
             return values
-        self.fault(~finite, lambda row: self.block.why_not_a_number(self.text(column)[row], column))
+        self.fault(~finite, lambda row: self.batch.why_not_a_number(self.text(column)[row], column))
         return np.where(finite, values, 0)
 
     def positions(
@@ -70,7 +70,7 @@ class Cells:
                 lambda row: f"{self.has(column, row)}, which is no {names.noun}{hint}",
             )
         if not optional:
-            self.fault(positions == EMPTY, lambda row: self.block.why_not_a_number(None, column))
+            self.fault(positions == EMPTY, lambda row: self.batch.why_not_a_number(None, column))
         return np.asarray(np.maximum(positions, EMPTY))
 
 

@@ -9,7 +9,7 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.bayes import first_of, weigh
 from bayesdec_cli.core.problem import Problem
-from bayesdec_cli.files.tables import Block, DataTable
+from bayesdec_cli.files.tables import Batch, DataTable
 from bayesdec_cli.files.tables.ahead import ahead
 from bayesdec_cli.rows.beliefs import RowBeliefs
 from bayesdec_cli.rows.columns import RowColumns
@@ -20,13 +20,13 @@ _CELLS = 1 << 17  # weighed at a time: few enough to stay in the processor's cac
 
 
 class Decided(NamedTuple):
-    block: Block
+    batch: Batch
     rows: Rows
     decisions: Decisions
 
     def require_no_faults(self) -> None:
         if self.decisions.faults:
-            raise self.block.error(*min(self.decisions.faults.items()))
+            raise self.batch.error(*min(self.decisions.faults.items()))
 
 
 class Decider:
@@ -44,8 +44,8 @@ class Decider:
     def decide(self, table: DataTable) -> Iterator[Decided]:
         """The columns are checked at once, and the rows as they are asked for."""
         beliefs = RowBeliefs(self.columns, table)
-        read = ((block, beliefs.read(block)) for block in ahead(table.blocks()))
-        return ahead(Decided(block, rows, self._weigh(rows)) for block, rows in read)
+        read = ((batch, beliefs.read(batch)) for batch in ahead(table.batches()))
+        return ahead(Decided(batch, rows, self._weigh(rows)) for batch, rows in read)
 
     def losses(self, rows: Rows) -> Iterator[tuple[slice, Array]]:
         """Some rows, and their loss: (actions, states), or (rows, actions, states) if it varies.

@@ -23,7 +23,7 @@ class RowDecisions(NamedTuple):
     posterior: Array
 
 
-def decide_blocks(decider: Decider, rows: Any) -> Iterator[Decided]:
+def decide_batches(decider: Decider, rows: Any) -> Iterator[Decided]:
     return decider.decide(FrameTable(_as_frame(decider, rows).lazy(), "<rows>"))
 
 
@@ -32,7 +32,7 @@ def decide_rows(decider: Decider, rows: Any, *, posterior: bool, prefix: str) ->
     if isinstance(rows, pl.LazyFrame) or hasattr(rows, "column_names"):  # the latter is Arrow's
         rows = rows.collect() if isinstance(rows, pl.LazyFrame) else pl.DataFrame(rows)
     parts = [Decisions.none(len(problem.states))]
-    for decided in decide_blocks(decider, rows):
+    for decided in decide_batches(decider, rows):
         decided.require_no_faults()
         parts.append(decided.decisions)
     choice = np.concatenate([part.choice for part in parts])

@@ -18,7 +18,7 @@ class RowSummary(Result):
     problem: StatesProblem
 
     def __init__(
-        self, decider: Decider, blocks: Iterable[Decided], *, keep_errors: bool = False
+        self, decider: Decider, batches: Iterable[Decided], *, keep_errors: bool = False
     ) -> None:
         self.decider, self.problem = decider, decider.problem
         self.has_truth = decider.columns.options.truth is not None
@@ -27,7 +27,7 @@ class RowSummary(Result):
         self.confusion = np.zeros(self.problem.loss.shape, dtype=int)
         self._expected = self._realised = self._likeliest = 0.0
         self._always = np.zeros(len(self.counts))
-        for decided in blocks:
+        for decided in batches:
             if not keep_errors:
                 decided.require_no_faults()
             self._add(decided)

@@ -20,7 +20,7 @@ class RowOptions(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """A block of rows as numbers. A row that has a fault holds harmless values."""
+    """A batch of rows as numbers. A row that has a fault holds harmless values."""
 
     belief: Array  # (rows, states)
     parameters: dict[str, Array]

@@ -167,7 +167,7 @@ def test_a_parquet_type_that_cannot_be_kept_is_refused(shell):
 def test_row_groups_never_change_the_output(shell, monkeypatch, rng):
     table = pa.table({"id": range(50), "score": rng.random(50)})
     pq.write_table(table, "in.pq", row_group_size=rng.integers(1, 40))
-    monkeypatch.setattr(parquet, "BLOCK_ROWS", int(rng.integers(4, 40)))
+    monkeypatch.setattr(parquet, "BATCH_ROWS", int(rng.integers(4, 40)))
     shell.out(f"{SCORED} in.pq -o out.pq")
     assert pq.read_table("out.pq", columns=["id", "score"]).equals(table)
 

@@ -1,4 +1,4 @@
-"""The one reader of data tables: CSV, TSV, JSON Lines and Parquet, a block of rows at a time."""
+"""The one reader of data tables: CSV, TSV, JSON Lines and Parquet, a batch of rows at a time."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,14 +9,14 @@ from typing import BinaryIO
 
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.files.encodings import Encoding
-from bayesdec_cli.files.tables.base import Block, DataTable
+from bayesdec_cli.files.tables.base import Batch, DataTable
 from bayesdec_cli.files.tables.delimited import DelimitedTable
 from bayesdec_cli.files.tables.json_lines import JsonLinesTable
 from bayesdec_cli.files.tables.stream import chunks_of, without_nuls
 
-__all__ = ["Block", "DataTable", "open_table", "read_table"]
+__all__ = ["Batch", "DataTable", "open_table", "read_table"]
 
-BLOCK_BYTES = 5 << 19
+BATCH_BYTES = 5 << 19
 _SPREADSHEET_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SAMPLE_BYTES = 1 << 22
 
@@ -29,7 +29,7 @@ def open_table(
     header: bool = True,
     comments: bool = False,
     encoding: str | None = None,
-    size: int = 2 * BLOCK_BYTES,
+    size: int = 2 * BATCH_BYTES,
 ) -> Iterator[DataTable]:
     """As `read_table`, for a file that a problem names. It may be Windows-1252 and not say so."""
     import chardet
@@ -65,7 +65,7 @@ def read_table(
     header: bool = True,
     comments: bool = False,
     encoding: str | None = None,
-    size: int = BLOCK_BYTES,
+    size: int = BATCH_BYTES,
 ) -> DataTable:
     """A table in whichever format its first bytes show.
 

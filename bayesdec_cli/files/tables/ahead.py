@@ -1,4 +1,4 @@
-"""Reading one block while the one before it is being worked on."""
+"""Reading one batch while the one before it is being worked on."""
 
 from collections.abc import Iterator
 from queue import Queue

@@ -24,7 +24,7 @@ class Blanks:
         self._rows = self._trailing = 0
 
     def add(self, rows_before: Array, height: int) -> None:
-        """For a block: how many of its rows come before each of its blank ones."""
+        """For a batch: how many of its rows come before each of its blank ones."""
         self.total += len(rows_before)
         inside = rows_before[(rows_before < height) & (rows_before + self._rows > 0)]
         if height:
@@ -35,7 +35,7 @@ class Blanks:
 
 
 class DataTable(ABC):
-    """Named columns, whose rows can be read once, in blocks."""
+    """Named columns, whose rows can be read once, in batches."""
 
     format: str
     name: str
@@ -45,7 +45,7 @@ class DataTable(ABC):
     preamble: Sequence[str] = ()  # the lines above the header
 
     @abstractmethod
-    def blocks(self) -> Iterator["Block"]: ...
+    def batches(self) -> Iterator["Batch"]: ...
 
     @cached_property
     def blanks(self) -> Blanks:
@@ -74,7 +74,7 @@ class DataTable(ABC):
         return index
 
 
-class Block(ABC):
+class Batch(ABC):
     """Some rows of a table. `faults` says what is wrong with those that are malformed."""
 
     table: DataTable

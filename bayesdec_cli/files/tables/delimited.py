@@ -16,7 +16,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import counted, fold, unique_names
 from bayesdec_cli.files.encodings import NOT_UTF8, UNREADABLE, Encoding, require_utf8
-from bayesdec_cli.files.tables.base import MISREAD_STARTS, Block, DataTable, lines_of
+from bayesdec_cli.files.tables.base import MISREAD_STARTS, Batch, DataTable, lines_of
 from bayesdec_cli.files.tables.dialect import find_dialect
 from bayesdec_cli.files.tables.numerals import Numerals
 from bayesdec_cli.files.tables.records import Records, reads_as_rows, scan
@@ -92,14 +92,14 @@ class DelimitedTable(DataTable):
         what = "this row, perhaps for want of a closing quote, runs to {} bytes"
         limits.refuse_above(limits.RECORD_BYTES, len(data), what, Location(self.name, line))
 
-    def blocks(self) -> Iterator["DelimitedBlock"]:
+    def batches(self) -> Iterator["DelimitedBatch"]:
         line, pending = self._first_line, b""
         for chunk in ending_a_line(self._chunks):
             data = pending + chunk
             records = scan(data, self.delimiter, len(self.columns))
             cut = records.ends[-1] if len(records.ends) else 0
-            if cut and (block := DelimitedBlock(self, data[:cut], records, line)).height:
-                yield block
+            if cut and (batch := DelimitedBatch(self, data[:cut], records, line)).height:
+                yield batch
             line += int(np.searchsorted(records.newlines, cut))
             pending = data[cut:]
             self.check_record(pending, line)
@@ -107,7 +107,7 @@ class DelimitedTable(DataTable):
             raise BayesdecError("a quote opens here and never closes", Location(self.name, line))
 
 
-class DelimitedBlock(Block):
+class DelimitedBatch(Batch):
     """A row whose cell is not UTF-8 joins its `faults` when that cell is read."""
 
     table: DelimitedTable

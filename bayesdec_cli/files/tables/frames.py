@@ -9,10 +9,10 @@ import polars as pl
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Location
-from bayesdec_cli.files.tables.base import Block, DataTable
+from bayesdec_cli.files.tables.base import Batch, DataTable
 from bayesdec_cli.files.tables.numerals import Numerals
 
-BLOCK_ROWS = 1 << 18
+BATCH_ROWS = 1 << 18
 
 
 class FrameTable(DataTable):
@@ -25,12 +25,12 @@ class FrameTable(DataTable):
         self.height: int = source.select(pl.len()).collect().item()
         self.numerals = Numerals()
 
-    def blocks(self) -> Iterator["FrameBlock"]:
-        for start in range(0, self.height, BLOCK_ROWS):
-            yield FrameBlock(self, start, min(BLOCK_ROWS, self.height - start))
+    def batches(self) -> Iterator["FrameBatch"]:
+        for start in range(0, self.height, BATCH_ROWS):
+            yield FrameBatch(self, start, min(BATCH_ROWS, self.height - start))
 
 
-class TypedBlock(Block):
+class TypedBatch(Batch):
     def __init__(self, table: DataTable, start: int, height: int) -> None:
         self.table, self.start, self.height = table, start, height
         self.faults = {}
@@ -63,7 +63,7 @@ class TypedBlock(Block):
         return pl.DataFrame(self.select(range(len(self.table.columns))))
 
 
-class FrameBlock(TypedBlock):
+class FrameBatch(TypedBatch):
     table: FrameTable
 
     def select(self, columns: Sequence[int]) -> list[pl.Series]:

@@ -14,7 +14,7 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import Location
 from bayesdec_cli.files.encodings import require_utf8
-from bayesdec_cli.files.tables.base import Block, DataTable, lines_of
+from bayesdec_cli.files.tables.base import Batch, DataTable, lines_of
 from bayesdec_cli.files.tables.numerals import Numerals
 from bayesdec_cli.files.tables.stream import ending_a_line
 
@@ -31,9 +31,9 @@ class JsonLinesTable(DataTable):
     def __init__(self, chunks: Iterator[bytes], name: str) -> None:
         self.name = name
         self.numerals = Numerals()
-        blocks = self._read(chunks)
-        first = next(blocks)
-        self._blocks = chain([first], blocks)
+        batches = self._read(chunks)
+        first = next(batches)
+        self._batches = chain([first], batches)
         self.header_line = int(first.lines[0])
         sample = first.raw[:_SAMPLE_ROWS].to_list()
         objects = [json.loads(row, parse_int=str) for row in sample if not _fault(row)]
@@ -41,7 +41,7 @@ class JsonLinesTable(DataTable):
             raise self.error(str(_fault(sample[0])))
         self.columns = list(dict.fromkeys(chain.from_iterable(objects)))
 
-    def _read(self, chunks: Iterator[bytes]) -> Iterator["JsonLinesBlock"]:
+    def _read(self, chunks: Iterator[bytes]) -> Iterator["JsonLinesBatch"]:
         line, pending = 1, b""
         for chunk in ending_a_line(chunks):
             data = pending + chunk
@@ -50,17 +50,17 @@ class JsonLinesTable(DataTable):
             if data:
                 require_utf8(data, self.name, line)
                 rows = lines_of(data).str.strip_chars()
-                if (block := JsonLinesBlock(self, data, rows, line)).height:
-                    yield block
+                if (batch := JsonLinesBatch(self, data, rows, line)).height:
+                    yield batch
                 line += len(rows)
             where = Location(self.name, line)
             limits.refuse_above(limits.RECORD_BYTES, len(pending), "this row has {} bytes", where)
 
-    def blocks(self) -> Iterator["JsonLinesBlock"]:
-        return self._blocks
+    def batches(self) -> Iterator["JsonLinesBatch"]:
+        return self._batches
 
 
-class JsonLinesBlock(Block):
+class JsonLinesBatch(Batch):
     """Its `faults` are complete once any column has been read."""
 
     def __init__(self, table: JsonLinesTable, data: bytes, rows: pl.Series, line: int) -> None:

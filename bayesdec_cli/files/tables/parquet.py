@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.files.tables.base import DataTable
-from bayesdec_cli.files.tables.frames import BLOCK_ROWS, TypedBlock
+from bayesdec_cli.files.tables.frames import BATCH_ROWS, TypedBatch
 from bayesdec_cli.files.tables.numerals import Numerals
 
 # A time zone that is an offset, and a decimal of more than 38 digits.
@@ -38,7 +38,7 @@ class ParquetTable(DataTable):
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """The threads that work on different blocks share one stream, so they take turns."""
+        """The threads that work on different batches share one stream, so they take turns."""
         try:
             with self._lock:
                 yield
@@ -46,20 +46,20 @@ class ParquetTable(DataTable):
             reason = str(error).partition("\n")[0]
             raise self.error(f"cannot read this Parquet file: {reason}") from None
 
-    def blocks(self) -> Iterator["ParquetBlock"]:
+    def batches(self) -> Iterator["ParquetBatch"]:
         start, height, indices = 0, 0, []
         for index in range(self.file.num_row_groups):
             indices.append(index)
             height += self.file.metadata.row_group(index).num_rows
-            if height >= BLOCK_ROWS // 4 or index + 1 == self.file.num_row_groups:
+            if height >= BATCH_ROWS // 4 or index + 1 == self.file.num_row_groups:
                 groups = RowGroups(self, indices, start)
-                for first in range(0, height, BLOCK_ROWS):
-                    yield ParquetBlock(groups, start + first, min(BLOCK_ROWS, height - first))
+                for first in range(0, height, BATCH_ROWS):
+                    yield ParquetBatch(groups, start + first, min(BATCH_ROWS, height - first))
                 start, height, indices = start + height, 0, []
 
 
 class RowGroups:
-    """Some of a file's row groups. Each column is read once, when a block first needs it."""
+    """Some of a file's row groups. Each column is read once, when a batch first needs it."""
 
     def __init__(self, table: ParquetTable, indices: list[int], start: int) -> None:
         self.table, self.indices, self.start = table, indices, start
@@ -87,7 +87,7 @@ class RowGroups:
             )
 
 
-class ParquetBlock(TypedBlock):
+class ParquetBatch(TypedBatch):
     def __init__(self, groups: RowGroups, start: int, height: int) -> None:
         super().__init__(groups.table, start, height)
         self._groups = groups

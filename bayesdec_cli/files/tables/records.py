@@ -1,7 +1,7 @@
 """Where the records of delimited text end, and how many cells each has.
 
 polars does not count the cells that it is not asked for, so an unquoted comma would shift a
-row's columns unseen. This scan catches that, and tells where a block may be cut.
+row's columns unseen. This scan catches that, and tells where a batch may be cut.
 """
 
 from collections.abc import Collection

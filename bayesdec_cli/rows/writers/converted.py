@@ -15,8 +15,8 @@ from bayesdec_cli.rows.writers.writer import RowWriter, quoted
 
 def with_broken_rows(decided: Decided) -> Decisions:
     """A row that has no cells to speak of keeps its text in its error."""
-    block, decisions = decided.block, decided.decisions
-    whole = {row: f"{fault}: {block.raw[row]}" for row, fault in block.faults.items()}
+    batch, decisions = decided.batch, decided.decisions
+    whole = {row: f"{fault}: {batch.raw[row]}" for row, fault in batch.faults.items()}
     return decisions._replace(faults=decisions.faults | whole)
 
 
@@ -28,7 +28,7 @@ class Converted(RowWriter):
         self.delimiter = {"csv": ",", "tsv": "\t"}.get(form)
 
     def frame(self, decided: Decided) -> pl.DataFrame:
-        own = decided.block.frame()
+        own = decided.batch.frame()
         for name, kind in own.schema.items():
             if kind in (pl.Binary, pl.Object) or isinstance(kind, pl.BaseExtension):
                 raise self.table.error(
@@ -39,11 +39,11 @@ class Converted(RowWriter):
         spell = spreadsheet_safe if self.delimiter else str
         return own.hstack(self.added.frame(with_broken_rows(decided), spell))
 
-    def write(self, blocks: Iterable[Decided]) -> None:
+    def write(self, batches: Iterable[Decided]) -> None:
         if delimiter := self.delimiter:
             names = [*self.table.columns, *map(spreadsheet_safe, self.added.names)]
             self.send(f"{delimiter.join(quoted(name, delimiter) for name in names)}\n".encode())
-        for frame in self.frames(blocks):
+        for frame in self.frames(batches):
             with self.sending() as out:
                 if delimiter:
                     frame.write_csv(out, include_header=False, separator=delimiter)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bayesdec_cli.core.names import unique_names
-from bayesdec_cli.files.tables.parquet import ParquetBlock, ParquetTable
+from bayesdec_cli.files.tables.parquet import ParquetBatch, ParquetTable
 from bayesdec_cli.rows.decisions import Decided
 from bayesdec_cli.rows.types import Decisions
 from bayesdec_cli.rows.writers.converted import with_broken_rows
@@ -26,14 +26,14 @@ class ToParquet(RowWriter):
         """Only the added columns, since the others must not go through polars."""
         return self.added.frame(with_broken_rows(decided))
 
-    def write(self, blocks: Iterable[Decided]) -> None:
+    def write(self, batches: Iterable[Decided]) -> None:
         schema = self._schema()
         if isinstance(self.table, ParquetTable):
             self._require_same_types(self.table, schema)
         # A file that stopped short would still look whole, so none of it is sent until the end.
         with TemporaryFile() as whole:
             with self._writer(whole, schema) as writer:
-                for decided in blocks:
+                for decided in batches:
                     columns = self._own_columns(decided)
                     for added in self.frames([decided]):
                         columns += added.to_arrow().columns
@@ -43,9 +43,9 @@ class ToParquet(RowWriter):
         self.out.flush()
 
     def _own_columns(self, decided: Decided) -> list[pa.ChunkedArray]:
-        if isinstance(block := decided.block, ParquetBlock):
-            return [block.arrow(column) for column in range(len(self.table.columns))]
-        return list(block.frame().to_arrow().columns)
+        if isinstance(batch := decided.batch, ParquetBatch):
+            return [batch.arrow(column) for column in range(len(self.table.columns))]
+        return list(batch.frame().to_arrow().columns)
 
     def _schema(self) -> pa.Schema:
         if isinstance(self.table, ParquetTable):

@@ -10,18 +10,18 @@ from itertools import filterfalse
 import polars as pl
 
 from bayesdec_cli.files.encodings import NOT_UTF8, UNREADABLE, require_utf8
-from bayesdec_cli.files.tables import Block
-from bayesdec_cli.files.tables.delimited import DelimitedBlock, DelimitedTable
-from bayesdec_cli.files.tables.json_lines import JsonLinesBlock
+from bayesdec_cli.files.tables import Batch
+from bayesdec_cli.files.tables.delimited import DelimitedBatch, DelimitedTable
+from bayesdec_cli.files.tables.json_lines import JsonLinesBatch
 from bayesdec_cli.output.text import spreadsheet_safe
 from bayesdec_cli.rows.decisions import Decided
 from bayesdec_cli.rows.writers.writer import RowWriter, quoted
 
 
-def _carrier(block: Block) -> str:
+def _carrier(batch: Batch) -> str:
     """Latin-1 has a character for every byte, so it carries any bytes through polars unchanged."""
-    assert isinstance(block, DelimitedBlock)
-    return "utf-8" if block.is_utf8 else "latin-1"
+    assert isinstance(batch, DelimitedBatch)
+    return "utf-8" if batch.is_utf8 else "latin-1"
 
 
 class PassedDelimited(RowWriter):
@@ -50,14 +50,14 @@ class PassedDelimited(RowWriter):
         return None
 
     def frame(self, decided: Decided) -> pl.DataFrame:
-        block = decided.block
-        assert isinstance(block, DelimitedBlock)
+        batch = decided.batch
+        assert isinstance(batch, DelimitedBatch)
         if self._unless_utf8:
-            block.require_utf8(self._unless_utf8)
-        rows = block.rows_as(carrier := _carrier(block))
-        if ragged := sorted(block.faults):
+            batch.require_utf8(self._unless_utf8)
+        rows = batch.rows_as(carrier := _carrier(batch))
+        if ragged := sorted(batch.faults):
             rows = rows.clone().scatter(
-                ragged, [self._squared(rows[row], block.widths[row]) for row in ragged]
+                ragged, [self._squared(rows[row], batch.widths[row]) for row in ragged]
             )
         added = self.added.frame(
             decided.decisions, partial(self._spell, carrier=carrier), as_enum=True
@@ -77,7 +77,7 @@ class PassedDelimited(RowWriter):
             quoted(cell, delimiter) for cell in [*cells[:last], delimiter.join(cells[last:])]
         )
 
-    def write(self, blocks: Iterable[Decided]) -> None:
+    def write(self, batches: Iterable[Decided]) -> None:
         table, encoding, comma = self.table, self.table.encoding, None
         if self._unless_utf8:
             require_utf8(table.header, table.name, table.header_line or 1, self._unless_utf8)
@@ -86,11 +86,11 @@ class PassedDelimited(RowWriter):
             self.out = codecs.EncodedFile(self.out, "utf-8", encoding.name, "replace")
         added = table.delimiter.join(["", *map(self._spell, self.added.names)])
         self.send(table.header + f"{added}{table.line_ending}".encode())
-        for decided in blocks:
+        for decided in batches:
             if comma is None:
                 comma = table.delimiter != "," and not table.numerals.plain
             for frame in self.frames([decided]):
-                self._send_rows(frame, _carrier(decided.block), decimal_comma=comma)
+                self._send_rows(frame, _carrier(decided.batch), decimal_comma=comma)
 
     def _send_rows(self, frame: pl.DataFrame, carrier: str, *, decimal_comma: bool) -> None:
         write = partial(
@@ -110,16 +110,16 @@ class PassedDelimited(RowWriter):
 
 class PassedJsonLines(RowWriter):
     def frame(self, decided: Decided) -> pl.DataFrame:
-        block = decided.block
-        assert isinstance(block, JsonLinesBlock)
-        rows, names = block.raw, self.added.names
+        batch = decided.batch
+        assert isinstance(batch, JsonLinesBatch)
+        rows, names = batch.raw, self.added.names
         keys = [json.dumps(name, ensure_ascii=False) for name in names]
         # A key may first turn up in any row.
-        if any(key.encode() in block.data for key in keys):
-            for name, values in zip(names, block.values_of(names), strict=True):
+        if any(key.encode() in batch.data for key in keys):
+            for name, values in zip(names, batch.values_of(names), strict=True):
                 for row in values.is_not_null().arg_true().head(1):
-                    raise block.error(row, str(self.added.clash([name])))
-        if broken := sorted(block.faults):
+                    raise batch.error(row, str(self.added.clash([name])))
+        if broken := sorted(batch.faults):
             rows = rows.clone().scatter(broken, [json.dumps({"line": rows[row]}) for row in broken])
         added = self.added.frame(decided.decisions).to_struct().struct.json_encode()
         # Written with a comma between them, the two halves are one object.
@@ -131,7 +131,7 @@ class PassedJsonLines(RowWriter):
         joint = pl.when(empty).then(pl.lit("")).otherwise(pl.lit(","))
         return halves.select(pl.concat_str("own", joint, "added"))
 
-    def write(self, blocks: Iterable[Decided]) -> None:
-        for frame in self.frames(blocks):
+    def write(self, batches: Iterable[Decided]) -> None:
+        for frame in self.frames(batches):
             with self.sending() as out:
                 frame.write_csv(out, include_header=False, quote_style="never")

@@ -28,14 +28,14 @@ class RowWriter(ABC):
 
     @abstractmethod
     def frame(self, decided: Decided) -> pl.DataFrame:
-        """A block, ready to be written."""
+        """A batch, ready to be written."""
 
     @abstractmethod
-    def write(self, blocks: Iterable[Decided]) -> None: ...
+    def write(self, batches: Iterable[Decided]) -> None: ...
 
-    def frames(self, blocks: Iterable[Decided]) -> Iterator[pl.DataFrame]:
+    def frames(self, batches: Iterable[Decided]) -> Iterator[pl.DataFrame]:
         """Unless errors are kept, the rows before the first bad one, and then its error."""
-        for decided in blocks:
+        for decided in batches:
             frame, faults = self.frame(decided), decided.decisions.faults
             self.errors += len(faults)
             if self.added.errors or not faults:
