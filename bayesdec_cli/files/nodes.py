@@ -1,12 +1,14 @@
 """A problem file as a tree of text, in which every part knows where it was written."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import yaml
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
@@ -14,15 +16,24 @@ from bayesdec_cli.core.errors import BayesdecError, Faults, Location
 from bayesdec_cli.core.names import Names, fold, listing
 
 
-class Source:
-    """Where nodes come from. Its lines are fetched only to show an error."""
+def decode_yaml(data: bytes) -> str:
+    """The text as the parser sees it."""
+    return str(yaml.reader.Reader(data).buffer).removesuffix("\0")
 
-    def __init__(self, name: str, lines: Callable[[], list[str]] = list) -> None:
+
+class Source:
+    """Where nodes come from. Its YAML, if any, is cut into lines only to show an error."""
+
+    def __init__(self, name: str, data: bytes = b"") -> None:
         self.name = name
-        self.lines = lines
+        self.data = data
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return decode_yaml(self.data).splitlines()
 
     def at(self, line: int | None, column: int | None) -> Location:
-        lines = self.lines() if line else []
+        lines = self.lines if line else []
         excerpt = lines[line - 1] if line and line <= len(lines) else None
         return Location(self.name, line, column, excerpt)
 

@@ -6,7 +6,6 @@ built from the parser's events, which keep the text and its position.
 
 import json
 import re
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +14,7 @@ import yaml
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.errors import BayesdecError, Faults, Location
 from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA
-from bayesdec_cli.files.nodes import Mapping, Node, Place, Scalar, Sequence, Source
+from bayesdec_cli.files.nodes import Mapping, Node, Place, Scalar, Sequence, Source, decode_yaml
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
@@ -39,9 +38,8 @@ def parse_yaml(data: bytes, name: str, *, numbered: bool = True) -> Node:
     where = Location(name)
     limits.refuse_above(limits.FILE_BYTES, len(data), "the file has {} bytes or more", where)
     limits.refuse_above(limits.VALUES, data.count(b","), "the file has {} values or more", where)
-    source = Source(name, cache(lambda: yaml.reader.Reader(data).buffer[:-1].splitlines()))
     try:
-        builder = _Builder(source, _LOADER(_without_surrogates(data)), numbered)
+        builder = _Builder(Source(name, data), _LOADER(_without_surrogates(data)), numbered)
         return builder.document()
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
@@ -66,7 +64,7 @@ def _without_surrogates(data: bytes) -> bytes | str:
         # Padded, so that what follows keeps its column.
         return re.sub(rf"({_SURROGATE_PAIR})|\\.", escape, found[0]).ljust(len(found[0]))
 
-    return re.sub(r'"(?:[^"\\\n]|\\.)*"?', string, yaml.reader.Reader(data).buffer[:-1])
+    return re.sub(r'"(?:[^"\\\n]|\\.)*"?', string, decode_yaml(data))
 
 
 class _Builder:
@@ -168,7 +166,7 @@ class _Builder:
         if "nesting" in str(error.problem):
             return here.error(f"this is nested too deep; the limit is {limits.NESTING}")
         try:
-            lines = self.source.lines()
+            lines = self.source.lines
         except yaml.reader.ReaderError:
             return BayesdecError("this is not UTF-8 text", Location(self.source.name))
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
