@@ -1,5 +1,6 @@
 """The peaks of a function of one number, found from a grid that brackets each of them."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from bayesdec_cli.core.arrays import Array
 
 _SECTIONS = np.linspace(0, 1, 9)
+_ROUNDING = 4e-16
 _MOST_PEAKS = 200
 
 
@@ -23,7 +25,7 @@ def peaks(function: Callable[[Array], Array], grid: Array) -> Array:
         trial = np.hstack([left, best[:, None] + (high - best)[:, None] * _SECTIONS])
         found = function(trial.ravel()).reshape(trial.shape)
         # Only a gain beyond rounding moves a peak, so that one on a grid point stays exactly there.
-        found[:, 8] += 4e-16 * abs(np.nan_to_num(found[:, 8], posinf=0, neginf=0)) + 1e-300
+        found[:, 8] += _ROUNDING * abs(np.nan_to_num(found[:, 8], posinf=0, neginf=0)) + math.ulp(0)
         top = found.argmax(axis=1)
         low, best, high = (trial[rows, np.clip(top + step, 0, 16)] for step in (-1, 0, 1))
     return np.asarray(best)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.belief import Mode
-from bayesdec_cli.distributions.distribution import LARGEST_COUNT, Distribution
+from bayesdec_cli.distributions.distribution import LARGEST_COUNT, ROUNDING, Distribution
 from bayesdec_cli.distributions.families import special
 
 
@@ -20,7 +20,7 @@ class Counts(Distribution):
     def mode_near(self, peak: float) -> Mode:
         """The probabilities rise as far as `peak`; if it is whole, the count below it ties."""
         whole = round(peak)
-        if math.isclose(peak, whole, rel_tol=1e-14) and 0 < whole <= self.high:
+        if math.isclose(peak, whole, rel_tol=ROUNDING) and 0 < whole <= self.high:
             return Mode(whole - 1.0, unique=False)
         value = float(min(math.floor(peak), self.high))
         return Mode(value, on_boundary=value in (self.low, self.high))

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.roots import first_true, peaks
 from bayesdec_cli.distributions.belief import Belief, Mode
 
-if TYPE_CHECKING:
-    from bayesdec_cli.distributions.normal_scores import NormalScores
-
 TINY = 1e-300
 LARGEST_COUNT = 1e15
+ROUNDING = 1e-14  # relative, of a value or a short sum
+SAME_HEIGHT = 1e-11  # relative: peaks that differ by less are both the mode
+_WHOLE = 1e-9  # a number this near to a whole one is whole
+_SAME_MODE = 1e-4  # of the width of the density: peaks nearer than this are one
+_EMPTY_POLE = 1e-9  # the probability near a pole, below which it is no mode
 _QUANTILE_ERROR = 1e-9  # relative to the probability in the nearer tail
 # Distances from a centre, in units of its spread: close together at first, then ever wider.
 LADDER = np.sinh(
@@ -68,16 +70,6 @@ class Distribution(Belief):
         """Points close enough together to show the shape of the density's bulk."""
         return np.asarray(self.mean + self.sd * LADDER)
 
-    def from_normal(self, z: Array) -> Array:
-        """The values that have the same tail probabilities as standard normal ones."""
-        return self._normal_scores.values_at(z)
-
-    @cached_property
-    def _normal_scores(self) -> "NormalScores":
-        from bayesdec_cli.distributions.normal_scores import tabulate
-
-        return tabulate(self)
-
     def log_base(self, x: Array) -> Array:
         """The log of the base measure: the log density, less its `precision` and `decay` terms."""
         inside = (self.low <= x) & (x <= self.high)
@@ -106,7 +98,7 @@ class Distribution(Belief):
     def quantile(self, p: Any) -> Array:
         grid, p = self.grid(), np.asarray(p, dtype=float)
         # A sum of probabilities that should just reach p may fall short of it by rounding.
-        target = p * (1 - 1e-14) if self.discrete else p
+        target = p * (1 - ROUNDING) if self.discrete else p
         above = np.minimum(
             np.searchsorted(np.maximum.accumulate(self.cdf(grid)), target), len(grid) - 1
         )
@@ -116,16 +108,11 @@ class Distribution(Belief):
     def checked_quantile(self, p: Any, guess: Any) -> Array:
         """A library's quantiles if the cdf bears them out; scipy's can be far off."""
         p, guess = np.asarray(p), np.asarray(guess)
-        slack = _QUANTILE_ERROR * np.minimum(p, 1 - p) + 1e-15
+        slack = _QUANTILE_ERROR * np.minimum(p, 1 - p) + ROUNDING / 10
         # Near a pole, the cdf can leap from one float to the next.
-        below, above = (self.cdf(guess + side * 1e-14 * abs(guess)) for side in (-1, 1))
+        below, above = (self.cdf(guess + side * ROUNDING * abs(guess)) for side in (-1, 1))
         right = (below - slack <= p) & (p <= above + slack)
         return guess if right.all() else np.where(right, guess, Distribution.quantile(self, p))
-
-    def log_mgf(self, t: float) -> float:
-        from bayesdec_cli.distributions.quadrature import log_mgf
-
-        return log_mgf(self, t)
 
     @cached_property
     def mode(self) -> Mode:
@@ -134,24 +121,22 @@ class Distribution(Belief):
             near = np.round(peaks(lambda x: self.log_density(np.round(x)), grid))
             found, blur = np.unique(near[:, None] + [-1, 0, 1]), 0.0
         else:
-            found, blur = peaks(self.log_density, grid), 1e-4 * float(np.ptp(self.interval(0.99)))
+            found, blur = (
+                peaks(self.log_density, grid),
+                _SAME_MODE * float(np.ptp(self.interval(0.99))),
+            )
             # A pole at an end with no probability near it is an artefact of the prior.
-            held = self.between(found - 1e3 * blur, found + 1e3 * blur) > 1e-9
+            held = self.between(found - 1e3 * blur, found + 1e3 * blur) > _EMPTY_POLE
             found = found[held] if held.any() else found
         heights = self.log_density(found)
         top = heights.max()
-        tops = found[heights >= top - 1e-11]
+        tops = found[heights >= top - SAME_HEIGHT]
         value = float(tops[0])
         if not self.discrete:
-            tops = np.concatenate([tops, grid[abs(self.log_density(grid) - top) < 1e-14]])
-            value = next(
-                (
-                    end
-                    for end in self.breaks
-                    if abs(value - end) <= 1e-9 * blur + 1e-10 * (end == 1)
-                ),
-                value,
-            )
+            tops = np.concatenate([tops, grid[abs(self.log_density(grid) - top) < ROUNDING]])
+            # Floats lie far closer together near 0 than near 1.
+            ends = (x for x in self.breaks if abs(value - x) <= _WHOLE * (blur + 0.1 * (x == 1)))
+            value = next(ends, value)
         return Mode(value, bool((abs(tops - value) <= blur).all()), value in (self.low, self.high))
 
     def within(self, centre: float, radius: float) -> float:
@@ -160,18 +145,18 @@ class Distribution(Belief):
     def _edges(self, centre: Array, radius: float) -> tuple[Array, Array]:
         """Of the interval (low, high] that holds what is within `radius` of `centre`."""
         if self.discrete:
-            return np.ceil(centre - radius - 1e-9) - 1, centre + radius + 1e-9
+            return np.ceil(centre - radius - _WHOLE) - 1, centre + radius + _WHOLE
         return centre - radius, centre + radius
 
     def likeliest_centre(self, radius: float) -> float:
         centres = self._count_centres(radius) if self.discrete else self._level_centres(radius)
         low, high = self._edges(centres, radius)
         missed = self.cdf(low) + self.sf(high)
-        return float(centres[np.argmax(missed <= missed.min() * (1 + 1e-12))])
+        return float(centres[np.argmax(missed <= missed.min() * (1 + 100 * ROUNDING))])
 
     def _count_centres(self, radius: float) -> Array:
         """The interval holds as many whole numbers as fit, so its centre may be a half."""
-        half, grid = math.floor(2 * radius + 1e-9) / 2, self.grid()
+        half, grid = math.floor(2 * radius + _WHOLE) / 2, self.grid()
         starts = np.union1d(grid, np.maximum(grid - 2 * half, 0))
         near = np.round(
             peaks(lambda x: self.between(*self._edges(np.round(x) + half, half)), starts)

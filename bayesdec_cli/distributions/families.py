@@ -22,6 +22,12 @@ def special() -> Any:
     return special
 
 
+def numerical_log_mgf(distribution: Distribution, t: float) -> float:
+    from bayesdec_cli.distributions.quadrature import log_mgf
+
+    return log_mgf(distribution, t)
+
+
 def log_power(base: Array, exponent: float) -> Array:
     """log(base^exponent). A pole at 0 is taken from just beside it, so that poles compare."""
     if exponent == 0:
@@ -277,7 +283,7 @@ class Beta(Distribution):
         # Kummer's transformation keeps every term of the series positive.
         shape = self.alpha if t > 0 else self.beta
         series = special().hyp1f1(shape, self.alpha + self.beta, abs(t))
-        return min(t, 0) + math.log(series) if 0 < series < math.inf else super().log_mgf(t)
+        return min(t, 0) + math.log(series) if 0 < series < math.inf else numerical_log_mgf(self, t)
 
     @cached_property
     def mode(self) -> Mode:
@@ -373,7 +379,7 @@ class Lognormal(Distribution):
         return float(guess * self.cdf(guess) - self.mean * weighted.cdf(guess))
 
     def log_mgf(self, t: float) -> float:
-        return math.inf if t > 0 else super().log_mgf(t)
+        return math.inf if t > 0 else numerical_log_mgf(self, t)
 
     @cached_property
     def mode(self) -> Mode:

@@ -1,17 +1,19 @@
 """A distribution as a function of a standard normal, which keeps its digits in both tails."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from bayesdec_cli.core.arrays import Array
-
-if TYPE_CHECKING:
-    from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.distribution import TINY, Distribution
+from bayesdec_cli.distributions.families import Lognormal, Normal
+from bayesdec_cli.distributions.points import Points
 
 FURTHEST = 26.0  # standard deviations, beyond which lies a probability of 1e-149
 _BEND = 3e-7  # the most that interpolation may be out in the bulk, in standard deviations
+_FLAT = 1e-13  # a rise in the score that is only rounding
 _HALVINGS = 30
 
 
@@ -22,17 +24,28 @@ class NormalScores(NamedTuple):
     scores: Array
     discrete: bool
 
-    @classmethod
-    def of_counts(cls, values: Array, probabilities: Array) -> "NormalScores":
-        above = np.append(probabilities[::-1].cumsum()[-2::-1], 0)
-        return cls(values, _score(probabilities.cumsum(), above), discrete=True)
-
     def values_at(self, z: Array) -> Array:
         values = np.interp(z, self.scores, self.values)
         return np.asarray(np.ceil(values) if self.discrete else values)
 
 
-def tabulate(distribution: "Distribution") -> NormalScores:
+def from_normal(belief: Distribution | Points) -> Callable[[Array], Array]:
+    """What turns standard normal values into those with the same tail probabilities."""
+    if isinstance(belief, Normal | Lognormal):
+        return belief.from_normal
+    return _scores(belief).values_at
+
+
+@lru_cache(maxsize=256)
+def _scores(belief: Distribution | Points) -> NormalScores:
+    if isinstance(belief, Distribution):
+        return _tabulate(belief)
+    assert belief.weights is not None
+    above = np.append(belief.weights[::-1].cumsum()[-2::-1], 0)
+    return NormalScores(belief.values, _score(belief.weights.cumsum(), above), discrete=True)
+
+
+def _tabulate(distribution: Distribution) -> NormalScores:
     """Gaps between values are halved until the score is all but straight across each."""
 
     def score(x: Array) -> Array:
@@ -43,14 +56,14 @@ def tabulate(distribution: "Distribution") -> NormalScores:
 
     x = distribution.grid()
     if not distribution.discrete:  # An end has no probability, and a formula may fail there.
-        x = np.unique(x.clip(distribution.low + 1e-300, np.nextafter(distribution.high, -np.inf)))
+        x = np.unique(x.clip(distribution.low + TINY, np.nextafter(distribution.high, -np.inf)))
     z = score(x)
     values, scores = [x], [z]
     low, high = np.array([x[:-1], z[:-1]]), np.array([x[1:], z[1:]])
     for _ in range(_HALVINGS):
         x = low[0] / 2 + high[0] / 2
         x = np.floor(x) if distribution.discrete else x
-        room = (low[0] < x) & (x < high[0]) & (high[1] - low[1] > 1e-13)
+        room = (low[0] < x) & (x < high[0]) & (high[1] - low[1] > _FLAT)
         low, high, x = low[:, room], high[:, room], x[room]
         z = score(x)
         values.append(x)
@@ -69,5 +82,7 @@ def tabulate(distribution: "Distribution") -> NormalScores:
 
 def _score(below: Array, above: Array) -> Array:
     """From whichever tail is the smaller. Scores out of reach are all alike."""
+    from scipy.special import ndtri
+
     z = np.where(below < 0.5, 1, -1) * ndtri(np.minimum(below, above).clip(0, 1))
     return np.asarray(z.clip(-FURTHEST - 1, FURTHEST + 1))

@@ -8,10 +8,18 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.belief import Belief, Mode
-from bayesdec_cli.distributions.kernel import kernel_peaks, reflected_peaks
-from bayesdec_cli.distributions.smoothing import Window, has_commonest, peak_radius
+from bayesdec_cli.distributions.distribution import SAME_HEIGHT
+from bayesdec_cli.distributions.kernel import (
+    Window,
+    has_commonest,
+    kernel_peaks,
+    peak_radius,
+    reflected_peaks,
+)
 
 _NARROWEST = 1e-100  # of the largest draw, so that squared distances do not overflow
+_SUM_ERROR = 1e-13  # relative, of a running sum of weights
+_SAME_MODE = 1e-3  # bandwidths
 _WINDOW_STEPS = 16  # places at which a window is tried, along its own length
 
 
@@ -71,7 +79,7 @@ class Points(Belief):
 
     def _shortest(self, share: float) -> Window:
         values, below = self._sorted
-        starts = np.arange(0, 1 - share + 1e-12, share / _WINDOW_STEPS) * below[-1]
+        starts = np.arange(0, 1 - share + 10 * _SUM_ERROR, share / _WINDOW_STEPS) * below[-1]
         first = np.searchsorted(below[1:-1], starts, side="right")
         last = np.searchsorted(below[1:-1], starts + share * below[-1])
         best = np.argmin(values[last] - values[first])
@@ -95,16 +103,8 @@ class Points(Belief):
 
     def quantile(self, p: Any) -> Array:
         values, below = self._sorted
-        low, high = (
-            values[
-                np.clip(
-                    np.searchsorted(below, np.multiply(p, below[-1] * nudge)) - 1,
-                    0,
-                    len(values) - 1,
-                )
-            ]
-            for nudge in (1 - 1e-13, 1 + 1e-13)
-        )
+        targets = np.multiply.outer([1 - _SUM_ERROR, 1 + _SUM_ERROR], np.multiply(p, below[-1]))
+        low, high = values[np.clip(np.searchsorted(below, targets) - 1, 0, len(values) - 1)]
         # Where p falls just between two draws, every value between them is as good.
         return np.asarray(low if self.discrete else low / 2 + high / 2)
 
@@ -122,7 +122,7 @@ class Points(Belief):
 
     def _reach(self, radius: float) -> float:
         """An edge is inside, even where rounding puts it just outside."""
-        return radius * (1 + 1e-12) + 4e-16 * float(abs(self.values).max())
+        return radius * (1 + 10 * _SUM_ERROR) + 2 * math.ulp(1) * float(abs(self.values).max())
 
     def within(self, centre: float, radius: float) -> float:
         return self._average(abs(self.values - centre) <= self._reach(radius))
@@ -131,7 +131,7 @@ class Points(Belief):
         values, below = self._sorted
         ends = np.searchsorted(values, values + radius + self._reach(radius), side="right")
         held = below[ends] - below[:-1]
-        first = np.argmax(held >= held.max() * (1 - 1e-12))
+        first = np.argmax(held >= held.max() * (1 - 10 * _SUM_ERROR))
         return float(values[first] / 2 + values[ends[first] - 1] / 2)
 
     @cached_property
@@ -144,9 +144,9 @@ class Points(Belief):
             places, heights = find(values, np.diff(below), self.bandwidth)
         else:
             places, heights = self._tally
-        tops = places[heights >= heights.max() * (1 - 1e-11)]
+        tops = places[heights >= heights.max() * (1 - SAME_HEIGHT)]
         mode = float(tops.min())
         return Mode(
             float(round(mode)) if self._whole and not self._bandwidth else mode,
-            unique=bool(np.ptp(tops) <= 1e-3 * self.bandwidth),
+            unique=bool(np.ptp(tops) <= _SAME_MODE * self.bandwidth),
         )

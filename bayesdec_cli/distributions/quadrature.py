@@ -16,6 +16,8 @@ LogDensity = Callable[[Array], Array]
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _MOST_KNOTS = 8_000
 _NEGLIGIBLE = 80  # in logs
+_PANEL_ERROR = 1e-13  # of the whole integral
+_POLE_RISE = 1e-3  # in the log density, across a sliver
 _SLIVERS = 1e-280, 1 - 2.0**-34
 
 
@@ -28,7 +30,7 @@ def bounded(distribution: Distribution) -> LogDensity:
     for end, edge in ((0.0, _SLIVERS[0]), (1.0, _SLIVERS[1])):
         low, high = sorted((end, edge))
         heights = distribution.log_density(np.array([end, edge]))
-        if end in (distribution.low, distribution.high) and heights[0] > heights[1] + 1e-3:
+        if end in (distribution.low, distribution.high) and heights[0] > heights[1] + _POLE_RISE:
             slivers.append(
                 (low, high, math.log(distribution.between(low, high) / (high - low) or TINY))
             )
@@ -130,7 +132,7 @@ def _halved(log_f: LogDensity, knots: Array) -> Array:
         total = np.logaddexp.reduce(halves)
         if total == -np.inf:
             return knots
-        rough = abs(np.exp(np.minimum(whole - total, 1)) - np.exp(halves - total)) > 1e-13
+        rough = abs(np.exp(np.minimum(whole - total, 1)) - np.exp(halves - total)) > _PANEL_ERROR
         kept = np.flatnonzero(halves >= total - _NEGLIGIBLE)
         knots = np.union1d(knots[kept[0] : kept[-1] + 2], middle[rough])
         if not rough.any() or len(knots) > _MOST_KNOTS:
@@ -209,6 +211,9 @@ class Product(Distribution):
     def variance(self) -> float:
         x, masses = self._panels
         return float(((x - self.mean) ** 2 * masses).sum())
+
+    def log_mgf(self, t: float) -> float:
+        return log_mgf(self, t)
 
     def lower_partial_moment(self, guess: float) -> float:
         edges = np.append(self.knots[self.knots < guess], min(guess, self.knots[-1]))

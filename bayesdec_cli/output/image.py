@@ -1,5 +1,6 @@
 """Panels drawn with matplotlib."""
 
+import io
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -39,10 +40,18 @@ _WIDTH = 10
 Legend = list[tuple[Any, str]]
 
 
+class _Picture(Figure):
+    """A notebook shows a bare figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        save(self, data := io.BytesIO(), "png")
+        return data.getvalue()
+
+
 def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
     heights = list(map(_height, panels))
     with matplotlib.rc_context(_settings()):
-        figure = Figure(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
+        figure = _Picture(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
         figure.suptitle(_wrapped(title, 80), fontsize=15)
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
         for panel, axes in zip(panels, grid[:, 0], strict=True):

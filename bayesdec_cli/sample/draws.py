@@ -13,6 +13,7 @@ from bayesdec_cli.sample.standard_error import standard_error
 _BLOCK = 1 << 14  # rows at a time: few enough to stay in the processor's cache
 _BATCHES = 1 << 14
 _R_HAT = 1.01  # Stan's threshold
+_STUCK = 1e-12  # the variance that is given to chains that never move, beside that between them
 _FEW_DRAWS = 100
 
 
@@ -103,7 +104,7 @@ class Batches(NamedTuple):
         between = means.var(axis=1, ddof=1)
         if not (varying := within + between > 0).any():
             return None, length
-        within = np.maximum(within, 1e-12 * between)[varying]
+        within = np.maximum(within, _STUCK * between)[varying]
         ratio = (1 + between[varying] / within).max() * (length - 1) / length
         return math.sqrt(ratio), length
 

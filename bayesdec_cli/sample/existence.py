@@ -11,7 +11,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import listing
-from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.distribution import TINY, Distribution
 from bayesdec_cli.distributions.normal_scores import FURTHEST
 from bayesdec_cli.sample.corners import divisors
 from bayesdec_cli.sample.subsets import levels
@@ -23,6 +23,7 @@ NEGLIGIBLE = 1e-9
 
 _PARTICLES = 4096
 _LEVEL_NOISE = 0.08  # in the log of a level's probability
+_NEAREST = 1e-13  # relative: how near to an end of the support floats can be trusted
 _DIRECTIONS = 8192
 
 
@@ -51,7 +52,7 @@ def require_light_tails(formula: Formula, unknowns: Unknowns, scale: float) -> N
     rng, shape = np.random.default_rng(0), (unknowns.dimension, _DIRECTIONS)
     # Some directions take in a few of the unknowns, and some all.
     directions = rng.standard_normal(shape) * np.maximum(
-        rng.random(shape) < rng.random(shape[1]), 1e-9
+        rng.random(shape) < rng.random(shape[1]), NEGLIGIBLE
     )
     radius = FURTHEST - 1
     far = unknowns.function(formula)(directions * radius / np.linalg.norm(directions, axis=0))
@@ -104,7 +105,7 @@ def _diverges(formula: Formula, name: str, belief: Distribution, held: dict[str,
         with np.errstate(all="ignore"):
             if np.isfinite(end):
                 x = end + (middle - end) / steps
-                x = x[abs(x - end) > 1e-13 * abs(end) + 1e-290]
+                x = x[abs(x - end) > _NEAREST * abs(end) + 1e10 * TINY]
                 width = abs(x - end)
             else:
                 width = steps * (upper - lower)

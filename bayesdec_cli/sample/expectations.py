@@ -183,5 +183,5 @@ def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
         p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=True) if p
     ]
     magnitude = abs(centre) + abs(float(found.mean[0]) - centre)
-    error = math.hypot(found.least_error[0], *unseen, 1e-15 * magnitude, math.ulp(0))
+    error = math.hypot(found.least_error[0], *unseen, 4 * math.ulp(magnitude))
     return Expectation(found.replicates[0], error, magnitude)

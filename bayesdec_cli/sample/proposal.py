@@ -81,7 +81,7 @@ def fit(clusters: Iterable[Array], axes: Sequence[int], dimension: int) -> Itera
     embedding = np.eye(dimension)[list(axes)]
     for cluster in clusters:
         mean, (variances, directions) = cluster.mean(axis=1) @ embedding, _spread(cluster)
-        sds = _WIDENING * np.sqrt(np.maximum(variances, 1e-30))
+        sds = _WIDENING * np.maximum(np.sqrt(variances), math.ulp(1))
         directions = directions @ embedding
         # The tails of an event are a standard normal's, which a narrow fit alone would starve.
         yield Component(mean, 1.0, directions[sds > 1], sds[sds > 1])

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import count, islice
 
 import numpy as np
-from scipy.special import ndtri
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.sample.standard_error import independent_error
@@ -18,10 +17,12 @@ RARE_ERROR = 4e-3  # relative, of what rests on rare events
 
 def normal_points(start: int, stop: int, dimension: int, seed: int) -> Array:
     """A stretch of one replicate: standard normal, of shape (dimension, points)."""
+    from scipy.special import ndtri
+
     points = np.outer(_steps(dimension), np.arange(start, stop, dtype=float))
     points += np.random.default_rng(seed).random((dimension, 1))
     points -= np.floor(points)
-    return np.asarray(ndtri(np.maximum(points, 1e-17, out=points), out=points))
+    return np.asarray(ndtri(np.maximum(points, math.ulp(1) / 16, out=points), out=points))
 
 
 @lru_cache

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 
+_ROUNDING = 1e-14  # relative: batches that differ by less are alike
 _ONE_PERCENT = 2.33  # the normal quantile that a test at that level uses
 
 
@@ -18,7 +19,7 @@ def independent_error(sums: Array, weights: Array) -> Array:
         return np.full(sums.shape[:-1], np.nan)
     total = weights.sum()
     residuals = sums - weights * (sums.sum(axis=-1, keepdims=True) / total)
-    shifts = residuals / np.maximum(total - weights, 1e-15 * total)
+    shifts = residuals / np.maximum(total - weights, _ROUNDING * total)
     return np.asarray(np.hypot.reduce(shifts, axis=-1) * math.sqrt((size - 1) / size))
 
 
@@ -50,7 +51,7 @@ def _autocorrelated_error(sums: Array, weights: Array) -> float:
     if (size := len(sums)) < 2:
         return math.nan
     residuals = sums - weights * (sums.sum() / weights.sum())
-    if (scale := abs(residuals).max()) <= 1e-14 * abs(sums).max():
+    if (scale := abs(residuals).max()) <= _ROUNDING * abs(sums).max():
         return 0.0
     residuals /= scale
     error = float(independent_error(sums, weights))

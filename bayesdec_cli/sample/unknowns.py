@@ -9,7 +9,7 @@ import numpy as np
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.distributions.distribution import Distribution
-from bayesdec_cli.distributions.normal_scores import FURTHEST, NormalScores
+from bayesdec_cli.distributions.normal_scores import FURTHEST, from_normal
 from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.sample.draws import Draws
 from bayesdec_cli.sample.importance import BLOCK, Event, Sampler
@@ -30,7 +30,7 @@ class Unknowns:
     def __init__(self, beliefs: Beliefs) -> None:
         self.beliefs = beliefs
         self.dimension = len(beliefs)
-        self._maps = {name: _from_normal(belief) for name, belief in beliefs.items()}
+        self._maps = {name: from_normal(belief) for name, belief in beliefs.items()}
 
     def values(self, z: Array, names: Sequence[str] | None = None) -> dict[str, Array]:
         rows = zip(
@@ -106,13 +106,6 @@ def average(figures: Callable[[Array, Array], Array], sampler: Sampler, centre: 
     replicates[2] += centre
     scales = np.array([distance, *[1] * len(others)])
     return Averages(replicates[2:], scales * (_TABLE_ERROR + 1 / size), size)
-
-
-def _from_normal(belief: Distribution | Points) -> Function:
-    if isinstance(belief, Distribution):
-        return belief.from_normal
-    assert belief.weights is not None
-    return NormalScores.of_counts(belief.values, belief.weights).values_at
 
 
 def _range(belief: Distribution | Points, least: float) -> range:

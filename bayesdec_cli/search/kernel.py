@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.points import effective_size
-from bayesdec_cli.distributions.smoothing import Window, boundaries, has_commonest, peak_radius
+from bayesdec_cli.distributions.kernel import Window, boundaries, has_commonest, peak_radius
 from bayesdec_cli.search.problem import Axis, Positions, SearchProblem
 
 _SUBSAMPLE = 4096
