@@ -50,7 +50,7 @@ def test_a_utility_keeps_its_sign():
 
 def test_a_loss_has_no_utility_and_a_result_cannot_be_changed():
     result = bayesdec.solve({"prior": [0.5, 0.5], "loss": [[1, 3]]})
-    with pytest.raises(AttributeError, match="it has .*bayes_risk"):
+    with pytest.raises(AttributeError, match=r"it has .*bayes_risk"):
         _ = result.bayes_utility
     with pytest.raises(FrozenInstanceError):
         result.bayes_risk = 0

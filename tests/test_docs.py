@@ -20,6 +20,7 @@ from bayesdec_cli.distributions import read as distributions
 from bayesdec_cli.distributions import read_losses as point_losses
 from bayesdec_cli.files import template
 from bayesdec_cli.files.loading import examples
+from bayesdec_cli.kinds import KINDS
 from bayesdec_cli.quantity import read as unknowns
 from bayesdec_cli.search import read as search
 from bayesdec_cli.search import read_locations as locations
@@ -41,7 +42,7 @@ def bash(command, folder):
     return subprocess.run(
         ["bash", "-c", command],
         cwd=folder,
-        env={"PATH": path, "COLUMNS": "80", "HOME": str(Path.home())},
+        env={"PATH": path, "COLUMNS": "80", "HOME": str(Path.home()), "PYTHONPATH": str(ROOT)},
         encoding="utf-8",
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -60,11 +61,13 @@ def test_commands_print_what_the_docs_show(name, tmp_path):
             )
 
 
-def test_the_python_example_runs():
-    (code,) = blocks("commands.md", "python")
-    names = {}
-    exec(code, names)
-    assert names["problem"].kind == "states"
+def test_the_python_examples_run_and_pass_strict_mypy(tmp_path):
+    (tmp_path / "examples.py").write_text("\n".join(blocks("python.md", "python")))
+    checker = (
+        f"MYPYPATH={ROOT} mypy --strict --follow-imports=silent --cache-dir={ROOT}/.mypy_cache"
+    )
+    done = bash(f"python examples.py && {checker} examples.py", tmp_path)
+    assert done.returncode == 0, done.stdout
 
 
 def test_the_readme_shows_the_bundled_vaccine_problem():
@@ -108,7 +111,7 @@ def test_the_schema_has_the_readers_keys():
         return {key for group in groups for key in ([group] if isinstance(group, str) else group)}
 
     defined, top = SCHEMA["definitions"], SCHEMA["properties"]
-    assert set(top) == flat([template.COMMON_KEYS, *template.KEYS.values()])
+    assert set(top) == flat([template.COMMON_KEYS, *(kind.keys for kind in KINDS)])
     assert keys(defined["distribution"]) == {*distributions.KINDS, "weight"}
     for family, parameters in distributions.FAMILIES.items():
         assert keys(defined[family]) == flat(parameters)
