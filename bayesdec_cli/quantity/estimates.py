@@ -1,61 +1,82 @@
 """The estimate of each number that has the least expected loss."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
 
-from bayesdec_cli.core.record import Json, plain
-from bayesdec_cli.core.result import Result
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.record import Detail, Loss
+from bayesdec_cli.core.result import Diagnostics, Solution
 from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.distributions.point_losses import PointLoss, ZeroOne
-from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.quantity.problem import QuantityProblem
+from bayesdec_cli.quantity.summaries import ModeRemarks, mode_remarks
 from bayesdec_cli.quantity.updating import beliefs_of, diagnostics_of
 
 
-class Estimate(NamedTuple):
+class Estimate(ModeRemarks):
     estimate: float
-    expected_loss: float | None
+    expected_loss: Loss[float | None]  # None for the mode of a density, which always misses
 
 
-class Estimates(Result):
-    kind = "estimates"
-    problem: QuantityProblem
+class Estimates(Solution, Diagnostics):
+    """The Bayes risk is the sum of the estimates' expected losses."""
 
-    def __init__(self, problem: QuantityProblem, loss: PointLoss) -> None:
-        self.problem, self.loss = problem, loss
-        self.beliefs = beliefs_of(problem)
-        self.diagnostics = diagnostics_of(problem)
-        guesses = {name: loss.estimate(belief) for name, belief in self.beliefs.items()}
-        self.estimates = {
-            name: Estimate(x, self.expected_loss(name, x)) for name, x in guesses.items()
-        }
+    problem: Detail[QuantityProblem]
+    estimates: dict[str, Estimate]
+    loss: Detail[PointLoss]
+    beliefs: Detail[Mapping[str, Belief]]
 
-    def expected_loss(self, name: str, guess: float) -> float | None:
-        expected = self.loss.expected(self.beliefs[name], guess) if math.isfinite(guess) else guess
-        if expected is not None and not math.isfinite(expected):
-            raise self.problem.error(
-                f"the expected {self.loss.name} loss for {name} does not exist, or is too large to "
-                "be a number: its tails are too heavy; a bounded loss, such as miss, "
-                "always has one",
-                "loss",
-            )
-        return expected
-
-    def fields(self, brief: bool) -> Json:
-        by_mode = isinstance(self.loss, ZeroOne)
-        estimates = {
-            name: {"estimate": plain(estimate), "expected_loss": plain(expected)}
-            | (mode_fields(self.beliefs[name]) if by_mode else {})
-            for name, (estimate, expected) in self.estimates.items()
-        }
-        return {"estimates": estimates} | diagnostic_fields(self.diagnostics)
+    headlines: ClassVar = ("estimates",)
 
 
-def mode_fields(belief: Belief) -> Json:
-    """What must be said with a mode."""
-    fields: Json = {}
-    if isinstance(belief, Points) and belief.bandwidth and not belief.discrete:
-        fields["bandwidth"] = belief.bandwidth
-    if remark := belief.mode.remark:
-        fields["mode_note"] = remark
-    return fields
+def solve_estimates(problem: QuantityProblem, loss: PointLoss) -> Estimates:
+    beliefs, estimates = beliefs_of(problem), {}
+    for name, belief in beliefs.items():
+        guess = loss.estimate(belief)
+        expected = _expected_loss(problem, loss, name, belief, guess)
+        remarks = mode_remarks(belief).to_dict() if isinstance(loss, ZeroOne) else {}
+        estimates[name] = Estimate(estimate=guess, expected_loss=expected, **remarks)
+    return Estimates(
+        problem=problem,
+        bayes_risk=_total(each.expected_loss for each in estimates.values()),
+        alternatives={},
+        estimates=estimates,
+        loss=loss,
+        beliefs=beliefs,
+        **diagnostics_of(problem).to_dict(),
+    )
+
+
+def require_risk(solution: Estimates) -> None:
+    if math.isnan(solution.bayes_risk):
+        raise solution.problem.error(
+            "under zero-one loss every estimate of a continuous unknown misses, so none can be "
+            "scored; try --set 'loss={miss: {radius: R}}'",
+            "loss",
+        )
+
+
+def risk_of(solution: Estimates, guesses: Sequence[float]) -> float:
+    """The expected loss of a guess at each unknown, added up."""
+    return _total(
+        _expected_loss(solution.problem, solution.loss, name, belief, guess)
+        for (name, belief), guess in zip(solution.beliefs.items(), guesses, strict=True)
+    )
+
+
+def _total(losses: Iterable[float | None]) -> float:
+    return sum(math.nan if loss is None else loss for loss in losses)
+
+
+def _expected_loss(
+    problem: Problem, loss: PointLoss, name: str, belief: Belief, guess: float
+) -> float | None:
+    expected = loss.expected(belief, guess) if math.isfinite(guess) else guess
+    if expected is not None and not math.isfinite(expected):
+        raise problem.error(
+            f"the expected {loss.name} loss for {name} does not exist, or is too large to be a "
+            "number: its tails are too heavy; a bounded loss, such as miss, always has one",
+            "loss",
+        )
+    return expected

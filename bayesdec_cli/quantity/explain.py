@@ -1,54 +1,94 @@
-"""The working for quantity problems."""
+"""The working for quantity problems: priors, data and posteriors in words, and the sums."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
 
-from bayesdec_cli.core.result import Result
+from bayesdec_cli.core.result import Diagnostics
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.families import Beta, Gamma
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Block, Lines, left_out
+from bayesdec_cli.output.numbers import number
 from bayesdec_cli.output.phrases import factor, figure
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.estimates import Estimates
-from bayesdec_cli.quantity.problem import Data, QuantityProblem
-from bayesdec_cli.quantity.report_summaries import data_words, notation
+from bayesdec_cli.quantity.problem import Data, NamedActions, QuantityProblem, Unknown
+from bayesdec_cli.quantity.summaries import Summary
 from bayesdec_cli.quantity.updating import conjugate, conjugate_form
 
 
-def working(result: Result) -> Iterator[Block]:
-    problem = result.problem
-    assert isinstance(problem, QuantityProblem)
-    for name, (prior, data) in list(problem.unknowns.items())[:MOST_ROWS]:
-        lines = [f"  The prior is {notation(prior.notation)}."]
+def beliefs(unknowns: Mapping[str, Unknown], diagnostics: Diagnostics) -> Iterator[Block]:
+    for name, (prior, data) in islice(unknowns.items(), MOST_ROWS):
+        lines = [f"  The prior is {_notation(prior.notation)}."]
         if data:
-            lines += [f"  The data are {data_words(data)}.", *_update(conjugate_form(prior), data)]
+            lines += [f"  The data are {_data_words(data)}.", *_update(conjugate_form(prior), data)]
         yield Lines(f"The belief about {name}", lines)
-    yield from left_out(len(problem.unknowns), "unknowns")
-    if problem.draws:
+    yield from left_out(len(unknowns), "unknowns")
+    if diagnostics.draws:
         yield "Each expectation is the average over the draws, by their weights if they have any."
-    if isinstance(result, Estimates):
-        yield Lines(
-            f"Under {result.loss.name} loss, the best estimate is {result.loss.summary}",
-            [
-                f"  {name}: {figure(x)}"
-                + ("" if loss is None else f", with expected loss {figure(loss)}")
-                for name, (x, loss) in list(result.estimates.items())[:MOST_ROWS]
-            ],
+
+
+def estimates(solution: Estimates) -> Iterator[Block]:
+    lines = [
+        f"  {name}: {figure(each.estimate)}"
+        + (
+            ""
+            if each.expected_loss is None
+            else f", with expected loss {figure(each.expected_loss)}"
         )
-        yield from left_out(len(result.estimates), "estimates")
-    elif isinstance(result, ActionsSolution):
-        actions, expected, _ = result.verdict
-        lines = [
-            f"  {actions[a]}: E[{result.named.formulas[a].text}] = "
-            f"{figure(result.signed(expected[a]))}"
-            for a in phrases.leading(expected)
-        ]
-        perfect = figure(result.signed(result.verdict.least - result.evpi))
-        lines.append(
-            f"  with the best action at every draw: {perfect}, so EVPI = {figure(result.evpi)}"
+        for name, each in islice(solution.estimates.items(), MOST_ROWS)
+    ]
+    loss = solution.loss
+    yield Lines(f"Under {loss.name} loss, the best estimate is {loss.summary}", lines)
+    yield from left_out(len(solution.estimates), "estimates")
+
+
+def expected_losses(problem: QuantityProblem, solution: ActionsSolution) -> Iterator[Block]:
+    assert isinstance(problem.loss, NamedActions)
+    actions, typed = solution.actions, problem.loss.formulas
+    lines = [
+        f"  {actions[a]}: E[{typed[a].text}] = {figure(solution.losses[a])}"
+        for a in phrases.leading(solution.gaps)
+    ]
+    perfect = figure(solution.bayes_risk - solution.measure.sign * solution.evpi)
+    lines.append(
+        f"  with the best action at every draw: {perfect}, so EVPI = {figure(solution.evpi)}"
+    )
+    yield Lines(f"The {phrases.expected(solution.measure)} of each action", lines)
+    yield from left_out(len(actions), "actions")
+
+
+def prior_to_posterior(name: str, unknown: Unknown, posterior: Summary) -> Lines:
+    lines = [f"  prior      {_notation(unknown.prior.notation)}"]
+    if unknown.data:
+        closed = posterior.distribution
+        lines.append(f"  data       {_data_words(unknown.data)}")
+        lines.append(f"  posterior  {_notation(closed) if closed else 'found numerically'}")
+    return Lines(name, lines)
+
+
+def _notation(written: Any) -> str:
+    """`beta(alpha 9, beta 5)`."""
+    if "mixture" in written:
+        return " + ".join(
+            f"{number(part['weight'])} × {_notation(part)}" for part in written["mixture"]
         )
-        yield Lines(f"The {phrases.expected(result)} of each action", lines)
-        yield from left_out(len(actions), "actions")
+    kind = next(key for key in written if key != "weight")
+    return f"{kind}({', '.join(f'{key} {number(x, 6)}' for key, x in written[kind].items())})"
+
+
+def _data_words(data: Data) -> str:
+    total, size = number(data.total, 6), number(data.size, 6)
+    if data.kind == "normal":
+        return (
+            f"a mean of {total} from n = {size}, with standard error {number(data.likelihood.sd)}"
+        )
+    return (
+        f"{total} successes in {size} trials"
+        if data.kind == "binomial"
+        else f"{total} events in an exposure of {size}"
+    )
 
 
 def _update(prior: Distribution, data: Data) -> list[str]:
@@ -78,5 +118,5 @@ def _update(prior: Distribution, data: Data) -> list[str]:
             f"variance = 1/{precision} = {figure(posterior.variance)}",
         ]
     return [
-        f"  {line}" for line in (*lines, f"So the posterior is {notation(posterior.notation)}.")
+        f"  {line}" for line in (*lines, f"So the posterior is {_notation(posterior.notation)}.")
     ]

@@ -1,14 +1,17 @@
 """What the commands do with a quantity problem."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from bayesdec_cli.core.problem import Common
-from bayesdec_cli.core.result import Result, Solution
+from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Node
 from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
 
 if TYPE_CHECKING:
+    from bayesdec_cli.quantity.actions import JointBelief, LossFormulas
+    from bayesdec_cli.quantity.estimates import Estimates
     from bayesdec_cli.quantity.problem import QuantityProblem
 
 
@@ -23,12 +26,87 @@ class Quantity(Kind["QuantityProblem"]):
     }
 
     def solve(self, problem: "QuantityProblem", options: Options) -> Solution:
-        raise NotImplementedError
+        from bayesdec_cli.quantity.report import ActionsView, EstimatesView
+        from bayesdec_cli.quantity.solve import solve_actions
+
+        if named := _named_actions(problem):
+            return ActionsView.of(solve_actions(*named))
+        return EstimatesView.of(_estimates(problem))
 
     def posterior(self, problem: "QuantityProblem", options: Options) -> Result:
-        raise NotImplementedError
+        from bayesdec_cli.quantity.report import SummariesView
+        from bayesdec_cli.quantity.summaries import summarise
+        from bayesdec_cli.quantity.updating import beliefs_of, diagnostics_of
+
+        beliefs, diagnostics = beliefs_of(problem), diagnostics_of(problem)
+        found = summarise(problem, beliefs, options.level, diagnostics, problem.unknowns)
+        return SummariesView.of(found)
+
+    def choose(self, problem: "QuantityProblem") -> Solution:
+        return _choose(problem, keep_draws=True)  # Sensitivity asks again, hundreds of times.
+
+    def risk(self, problem: "QuantityProblem", policies: Sequence[str]) -> Risks:
+        from bayesdec_cli.core.policies import score_alternatives
+        from bayesdec_cli.output.risks import RisksView
+        from bayesdec_cli.quantity.solve import choose_action
+
+        if named := _named_actions(problem):
+            return RisksView.of(score_alternatives(choose_action(*named), policies))
+        return RisksView.of(_score_guesses(_estimates(problem), policies))
+
+    def check(self, problem: "QuantityProblem") -> Check:
+        if not problem.has_loss:
+            return super().check(problem)
+        _choose(problem, keep_draws=False)  # A loss may turn out to have no expectation.
+        return self.blank_check(problem)
 
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> "QuantityProblem":
         from bayesdec_cli.quantity.read import read_quantity_problem
 
         return read_quantity_problem(binding.root, fields, binding.scope, common)
+
+
+def _named_actions(problem: "QuantityProblem") -> "tuple[LossFormulas, JointBelief] | None":
+    """None where the problem asks for estimates."""
+    from bayesdec_cli.quantity.problem import NamedActions
+    from bayesdec_cli.quantity.solve import loss_formulas
+    from bayesdec_cli.quantity.updating import posteriors_of
+
+    if not isinstance(problem.loss, NamedActions):
+        return None
+    return loss_formulas(problem, problem.loss), problem.draws or posteriors_of(problem)
+
+
+def _estimates(problem: "QuantityProblem") -> "Estimates":
+    from bayesdec_cli.distributions.point_losses import PointLoss
+    from bayesdec_cli.quantity.estimates import solve_estimates
+
+    assert isinstance(problem.loss, PointLoss)
+    return solve_estimates(problem, problem.loss)
+
+
+def _choose(problem: "QuantityProblem", *, keep_draws: bool) -> Solution:
+    from bayesdec_cli.quantity.solve import choose_action
+
+    if not (named := _named_actions(problem)):
+        return _estimates(problem)
+    loss, belief = named
+    if keep_draws and problem.draws:
+        problem.draws.fetch(loss.variables)
+    return choose_action(loss, belief)
+
+
+def _score_guesses(solution: "Estimates", policies: Sequence[str]) -> Risks:
+    """A policy is a value for each unknown."""
+    from bayesdec_cli.core.policies import require_numbers, score
+    from bayesdec_cli.files.formulas import parse_numbers
+    from bayesdec_cli.quantity.estimates import require_risk, risk_of
+
+    names, parameters = list(solution.estimates), solution.problem.parameters.values
+
+    def risk(text: str) -> float:
+        require_numbers(text, names)
+        return risk_of(solution, parse_numbers(text, parameters, len(names)))
+
+    require_risk(solution)
+    return score(solution, policies, risk)

@@ -1,6 +1,6 @@
 """Plots for quantity problems."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -11,13 +11,12 @@ from bayesdec_cli.distributions.plot import abscissas, bulk
 from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.numbers import distinct, position
-from bayesdec_cli.output.panels import Chart, Curve, Mark, Panel, Style
+from bayesdec_cli.output.panels import Chart, Curve, Mark, Style
 from bayesdec_cli.output.phrases import some
 from bayesdec_cli.quantity.actions import ActionsSolution
-from bayesdec_cli.quantity.estimates import Estimates
-from bayesdec_cli.quantity.problem import QuantityProblem
-from bayesdec_cli.quantity.report_summaries import spread
-from bayesdec_cli.quantity.summaries import Summaries
+from bayesdec_cli.quantity.problem import Unknown
+from bayesdec_cli.quantity.solve import sample
+from bayesdec_cli.quantity.summaries import spread
 
 _MOST_PANELS = 4
 _MOST_ACTIONS = 8
@@ -25,33 +24,24 @@ _MOST_MEANS = 4
 _MOST_DRAWS = 200_000
 
 
-def panels(result: Estimates | ActionsSolution | Summaries) -> Iterator[Panel]:
-    if isinstance(result, ActionsSolution):
-        yield _losses(result)
-        return
-    problem = result.problem
-    assert isinstance(problem, QuantityProblem)
-    if len(result.beliefs) > _MOST_PANELS:
-        problem.notes.append(
-            f"the plot shows the first {_MOST_PANELS} unknowns; 'estimate' picks others"
-        )
-    for name, belief in list(result.beliefs.items())[:_MOST_PANELS]:
-        places = {
-            "mode": belief.mode.value,
-            "median": float(belief.quantile(0.5)),
-            "mean": belief.mean,
-        }
-        if isinstance(result, Estimates):
-            places["estimate"] = result.estimates[name].estimate
-        curves = list(_curves(problem, name, belief))
+def belief_charts(
+    beliefs: Mapping[str, Belief],
+    unknowns: Mapping[str, Unknown],
+    estimates: Mapping[str, float] = {},
+) -> Iterator[Chart]:
+    shown = list(beliefs)[:_MOST_PANELS]
+    for name in shown:
+        belief = beliefs[name]
+        median = float(belief.quantile(0.5))
+        places = {"mode": belief.mode.value, "median": median, "mean": belief.mean}
+        if name in estimates:
+            places["estimate"] = estimates[name]
+        curves = list(_curves(belief, unknowns.get(name)))
+        title = f"The belief about {name}"
+        if name == shown[0] and len(beliefs) > len(shown):
+            title += f" ({some(shown, len(beliefs), 'unknown')}; 'estimate' picks others)"
         label = "probability" if belief.discrete else "density"
-        yield Chart(
-            f"The belief about {name}",
-            name,
-            label,
-            curves,
-            marks=_marks(places, belief, curves[0].x),
-        )
+        yield Chart(title, name, label, curves, marks=_marks(places, belief, curves[0].x))
 
 
 def _marks(places: dict[str, float], belief: Belief, x: Array) -> list[Mark]:
@@ -65,12 +55,12 @@ def _marks(places: dict[str, float], belief: Belief, x: Array) -> list[Mark]:
     ]
 
 
-def _curves(problem: QuantityProblem, name: str, belief: Belief) -> Iterator[Curve]:
-    if name not in problem.unknowns:
+def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
+    if unknown is None:
         assert isinstance(belief, Points)
         yield _histogram("draws", belief, *belief.quantile([0.001, 0.999]))
         return
-    prior, data = problem.unknowns[name]
+    prior, data = unknown
     low, high = (
         bulk([belief]) if isinstance(belief, Distribution) else belief.quantile([1e-4, 1 - 1e-4])
     )
@@ -98,29 +88,23 @@ def _histogram(label: str, points: Points, low: float, high: float) -> Curve:
     return Curve(label, edges[:-1] + np.diff(edges) / 2, heights / total / np.diff(edges))
 
 
-def _losses(solution: ActionsSolution) -> Chart:
+def losses_chart(solution: ActionsSolution) -> Chart:
     """As cumulative curves, since an action whose loss is certain has no density."""
-    actions, expected, _ = solution.verdict
-    sample = solution.sample()
-    sample = sample.rows(slice(None, None, 1 + sample.size // _MOST_DRAWS))
-    losses = solution.signed(solution.losses(sample))
-    shown = phrases.leading(expected, _MOST_ACTIONS)
+    actions, points = solution.actions, sample(solution.loss, solution.belief)
+    points = points.rows(slice(None, None, 1 + points.size // _MOST_DRAWS))
+    losses = solution.measure.sign * solution.loss.at(points)
+    shown = phrases.leading(solution.gaps, _MOST_ACTIONS)
     levels = np.linspace(0.002, 0.998, 400)
     curves = [
-        Curve(
-            actions[a],
-            Points(losses[a], sample.weights).quantile(levels),
-            levels,
-        )
-        for a in shown
+        Curve(actions[a], Points(losses[a], points.weights).quantile(levels), levels) for a in shown
     ]
-    marked = phrases.leading(expected, _MOST_MEANS)
-    means = solution.signed(expected[marked])
+    marked = phrases.leading(solution.gaps, _MOST_MEANS)
+    means = solution.losses[marked]
     marks = [
         Mark(f"mean of {actions[a]} {text}", mean)
         for a, mean, text in zip(marked, means, distinct(means), strict=True)
     ]
-    key = solution.problem.measure.word
+    key = solution.measure.word
     title = f"The {key} of {some(shown, len(actions), 'action')}"
     title += f", with the means of the best {len(marked)}" * (len(marked) < len(actions))
     return Chart(title, key, "chance of this or less", curves, marks=marks)

@@ -1,5 +1,6 @@
 """Problems whose belief is over numbers."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,10 +22,10 @@ class Data(NamedTuple):
     likelihood: Distribution  # as a function of the unknown, scaled to have an area of 1
 
     @property
-    def mle(self) -> float | None:
+    def mle(self) -> float:
         if self.kind == "normal":
             return self.total
-        return self.total / self.size if self.size else None
+        return self.total / self.size if self.size else math.nan
 
 
 class Unknown(NamedTuple):

@@ -1,61 +1,198 @@
-"""The best of some named actions."""
+"""How named actions, estimates and posteriors are shown."""
 
-from collections.abc import Iterator
-
-import numpy as np
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from bayesdec_cli.core.names import counted, listing
+from bayesdec_cli.core.result import Diagnostics
+from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.blocks import Answer, Aside, Block, Sheet
-from bayesdec_cli.output.numbers import number, percent, probability
+from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
+from bayesdec_cli.output.numbers import number, percent, position, probability
+from bayesdec_cli.output.view import View
+from bayesdec_cli.quantity import explain
 from bayesdec_cli.quantity.actions import ActionsSolution
+from bayesdec_cli.quantity.estimates import Estimates
+from bayesdec_cli.quantity.problem import QuantityProblem
+from bayesdec_cli.quantity.summaries import ModeRemarks, Summaries, Summary, spread, summary
+
+if TYPE_CHECKING:
+    from bayesdec_cli.output.panels import Panel
+
+_CLEARLY_MORE = 1e-4  # a difference between chances of being best that is worth a remark
 
 
-def report(solution: ActionsSolution) -> Iterator[Block]:
-    verdict, chances = solution.verdict, solution.probability_best
-    answer = phrases.caution(solution.diagnostics)
-    answer += phrases.sentence(phrases.choose(solution, verdict))
-    if rivals := listing(verdict.actions[rival] for rival in solution.close_rivals):
-        answer += f" Its lead over {rivals} is within simulation error, so it could be reversed."
-    often = int(np.argmax(chances))
-    if not verdict.best[often] and chances[often] > chances[verdict.choice] + 1e-4:
-        answer += (
-            f" It is the best on average, though {verdict.actions[often]} is more often best "
-            f"({percent(chances[often])} against {percent(chances[verdict.choice])})."
+class ActionsView(View[ActionsSolution]):
+    def report(self) -> Iterator[Block]:
+        solution = self.result
+        yield Answer(self._answer())
+        columns = {
+            "chance of being best": list(map(probability, solution.probability_best.values())),
+            "regret": list(map(number, solution.regret.values())),
+        }
+        gap = ""
+        if any(solution.difference_error.values()):
+            errors = [number(error, 2) for error in solution.difference_error.values()]
+            errors[solution.choice] = "-"
+            columns["error of the gap"] = errors
+            gap = " The error of the gap is the standard error of the difference from the best action."
+        yield from phrases.actions_table("Each action", solution, **columns)
+        evpi = phrases.with_unit(solution.measure, number(solution.evpi))
+        yield f"Knowing every unknown before choosing would be worth {evpi} (the EVPI)."
+        if solution.draws:
+            yield Aside(f"From {phrases.draws(solution)}.{gap}")
+        elif solution.points:
+            yield Aside(f"From {counted(solution.points, 'quasi-random point')}.{gap}")
+
+    def _answer(self) -> str:
+        solution, chances = self.result, self.result.probability_best
+        answer = phrases.caution(solution) + phrases.sentence(phrases.choose(solution))
+        if rivals := listing(solution.close_rivals):
+            answer += (
+                f" Its lead over {rivals} is within simulation error, so it could be reversed."
+            )
+        often, own = max(chances, key=chances.__getitem__), chances[solution.action]
+        if often not in solution.ties and chances[often] > own + _CLEARLY_MORE:
+            answer += (
+                f" It is the best on average, though {often} is more often best "
+                f"({percent(chances[often])} against {percent(own)})."
+            )
+        return answer
+
+    def sheet(self) -> Sheet:
+        solution = self.result
+        columns = {
+            "action": solution.actions,
+            solution.measure.key("expected_loss"): solution.losses,
+            "best": solution.best,
+            "probability_best": solution.probability_best.values(),
+            "regret": solution.regret.values(),
+            "standard_error": solution.standard_error.values(),
+            "difference_error": solution.difference_error.values(),
+        }
+        return Sheet(list(columns), zip(*columns.values(), strict=True))
+
+    def working(self) -> Iterator[Block]:
+        assert isinstance(problem := self.result.problem, QuantityProblem)
+        yield from explain.beliefs(problem.unknowns, self.result)
+        yield from explain.expected_losses(problem, self.result)
+
+    def panels(self) -> "Iterable[Panel]":
+        from bayesdec_cli.quantity.plot import losses_chart
+
+        return [losses_chart(self.result)]
+
+
+class EstimatesView(View[Estimates]):
+    def report(self) -> Iterator[Block]:
+        solution, loss = self.result, self.result.loss
+        shown = dict(islice(solution.estimates.items(), MOST_ROWS))
+        rows = []
+        for name, each in shown.items():
+            belief = solution.beliefs[name]
+            place = partial(position, spread=spread(belief))
+            ends = map(place, belief.interval(0.95))
+            rows.append([name, place(each.estimate), number(each.expected_loss), *ends])
+        answer = f"Under {loss.name} loss, the best estimate of each unknown is {loss.summary}."
+        if len(shown) == 1:
+            ((name, only),) = shown.items()
+            answer = f"Estimate {name} as {rows[0][1]}, which is {loss.summary}."
+            if only.expected_loss is not None:
+                amount = phrases.amount(solution.measure, only.expected_loss)
+                answer += f" Its expected {loss.name} loss is {amount}."
+        yield Answer(phrases.caution(solution) + answer)
+        header = ["unknown", "estimate", "expected loss", "2.5%", "97.5%"]
+        yield Table("Each estimate, beside the central 95% of the belief", header, rows)
+        yield from left_out(len(solution.estimates), "unknowns")
+        yield from _remarks(shown, solution)
+
+    def sheet(self) -> Sheet:
+        estimates = self.result.estimates.items()
+        rows = ([name, each.estimate, each.expected_loss] for name, each in estimates)
+        return Sheet(["unknown", "estimate", "expected_loss"], rows)
+
+    def working(self) -> Iterator[Block]:
+        yield from explain.beliefs(self.result.problem.unknowns, self.result)
+        yield from explain.estimates(self.result)
+
+    def panels(self) -> "Iterable[Panel]":
+        from bayesdec_cli.quantity.plot import belief_charts
+
+        estimates = {name: each.estimate for name, each in self.result.estimates.items()}
+        return belief_charts(self.result.beliefs, self.result.problem.unknowns, estimates)
+
+
+class SummariesView(View[Summaries]):
+    def report(self) -> Iterator[Block]:
+        result, level = self.result, percent(self.result.level)
+        shown = dict(islice(result.unknowns.items(), MOST_ROWS))
+        answer = (
+            f"There are {len(result.unknowns):,} unknowns, each with its {level} interval below."
         )
-    yield Answer(answer)
-    columns = {
-        "chance of being best": list(map(probability, chances)),
-        "regret": list(map(number, solution.regret)),
-    }
-    if solution.difference_error.any():
-        errors = [number(error, 2) for error in solution.difference_error]
-        errors[verdict.choice] = "-"
-        columns["error of the gap"] = errors
-    yield from phrases.actions_table(solution, "Each action", verdict, **columns)
-    worth = phrases.with_unit(solution, number(solution.evpi))
-    yield f"Knowing every unknown before choosing would be worth {worth} (the EVPI)."
-    gap = " The error of the gap is the standard error of the difference from the best action."
-    gap *= "error of the gap" in columns
-    if solution.diagnostics:
-        yield Aside(f"From {phrases.draws(solution.diagnostics)}.{gap}")
-    elif size := solution.perfect.size:
-        yield Aside(f"From {counted(size, 'quasi-random point')}.{gap}")
+        if len(shown) <= 2:
+            answer = " ".join(map(self._sentence, shown))
+        yield Answer(phrases.caution(result) + answer)
+        for name, each in shown.items():
+            if name in result.models:
+                yield explain.prior_to_posterior(name, result.models[name], each)
+        yield self._table(shown)
+        yield from left_out(len(result.unknowns), "unknowns")
+        yield from _remarks(shown, result)
+
+    def _sentence(self, name: str) -> str:
+        figures, width = self.result.unknowns[name], spread(self.result.beliefs[name])
+        median, low, high = (position(x, width) for x in (figures.median, *figures.interval))
+        level = percent(self.result.level)
+        return f"The median of {name} is {median}, and its {level} interval is {low} to {high}."
+
+    def _table(self, shown: Mapping[str, Summary]) -> Table:
+        """Where there are data, the prior has a row of its own, and the MLE a column."""
+        result = self.result
+        has_data = any(unknown.data for unknown in result.models.values())
+
+        def row(label: str, figures: Summary, belief: Belief) -> list[str]:
+            place = partial(position, spread=spread(belief))
+            mle = "-" if figures.mle is None or math.isnan(figures.mle) else place(figures.mle)
+            centres = map(place, (figures.mode, figures.median, figures.mean))
+            ends = map(place, figures.interval)
+            return [label, *([mle] if has_data else []), *centres, number(figures.sd), *ends]
+
+        rows = []
+        for name, figures in shown.items():
+            if name in result.models and result.models[name].data:
+                prior = result.models[name].prior
+                rows.append(row(f"{name}, prior", summary(prior, result.level), prior))
+            rows.append(row(name, figures, result.beliefs[name]))
+        ends = [percent((1 + side * result.level) / 2) for side in (-1, 1)]
+        header = ["unknown", *(["MLE"] if has_data else []), "MAP", "median", "mean", "sd", *ends]
+        return Table("The posterior", header, rows)
+
+    def sheet(self) -> Sheet:
+        rows = (
+            [name, each.mean, each.sd, each.median, each.mode, *each.interval, each.mle]
+            for name, each in self.result.unknowns.items()
+        )
+        return Sheet(["unknown", "mean", "sd", "median", "mode", "low", "high", "mle"], rows)
+
+    def working(self) -> Iterable[Block]:
+        return explain.beliefs(self.result.models, self.result)
+
+    def panels(self) -> "Iterable[Panel]":
+        from bayesdec_cli.quantity.plot import belief_charts
+
+        return belief_charts(self.result.beliefs, self.result.models)
 
 
-def sheet(solution: ActionsSolution) -> Sheet:
-    actions, expected, best = solution.verdict
-    columns = [solution.probability_best, solution.regret]
-    columns += [solution.standard_error, solution.difference_error]
-    return Sheet(
-        [
-            "action",
-            solution.key("expected_loss"),
-            "best",
-            "probability_best",
-            "regret",
-            "standard_error",
-            "difference_error",
-        ],
-        zip(actions, solution.signed(expected), best, *columns, strict=True),
-    )
+def _remarks(modes: Mapping[str, ModeRemarks], diagnostics: Diagnostics) -> Iterator[Block]:
+    for name, mode in modes.items():
+        if mode.mode_note:
+            yield f"The mode of {name} is {mode.mode_note}."
+    if widths := listing(
+        f"{number(mode.bandwidth, 3)} for {name}" for name, mode in modes.items() if mode.bandwidth
+    ):
+        yield Aside(f"The mode is that of a Gaussian kernel density, with bandwidth {widths}.")
+    if diagnostics.draws:
+        yield Aside(f"From {phrases.draws(diagnostics)}.")

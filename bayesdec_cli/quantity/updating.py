@@ -18,6 +18,8 @@ from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.quantity.problem import Data, QuantityProblem
 from bayesdec_cli.sample.draws import diagnose
 
+_UNDERFLOW = 700  # a probability this far below the greatest, in logs, is 0 in floats
+
 
 def posterior_of(problem: QuantityProblem, name: str) -> Distribution | Points:
     prior, data = problem.unknowns[name]
@@ -90,7 +92,7 @@ def _on_counts(
     heights = log_posterior(grid)
     if heights.max() == -np.inf:
         return None
-    held = np.flatnonzero(heights >= heights.max() - 700)
+    held = np.flatnonzero(heights >= heights.max() - _UNDERFLOW)
     low, high = grid[np.clip(held[[0, -1]] + [-1, 1], 0, len(grid) - 1)]
     where = problem.origin.locate("unknowns", name)
     limits.refuse_above(limits.VALUES, int(high - low), "this posterior covers {} counts", where)
@@ -98,10 +100,14 @@ def _on_counts(
     return Points(values, from_logs(log_posterior(values)), discrete=True)
 
 
-def diagnostics_of(problem: QuantityProblem) -> Diagnostics | None:
+def diagnostics_of(problem: QuantityProblem) -> Diagnostics:
     """Of the columns that are estimated."""
     names = problem.estimated
-    return diagnose(problem.draws.fetch(names), names) if problem.draws else None
+    return diagnose(problem.draws.fetch(names), names) if problem.draws else Diagnostics()
+
+
+def posteriors_of(problem: QuantityProblem) -> dict[str, Distribution | Points]:
+    return {name: posterior_of(problem, name) for name in problem.unknowns}
 
 
 def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:

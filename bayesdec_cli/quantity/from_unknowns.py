@@ -1,0 +1,108 @@
+"""Named actions compared over independent unknowns: exactly if possible, or else by simulation."""
+
+import math
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.result import Verdict
+from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.quantity.actions import Comparison, LossFormulas, PerfectInformation, wins
+from bayesdec_cli.sample.corners import corners
+from bayesdec_cli.sample.draws import Draws
+from bayesdec_cli.sample.existence import UndefinedError
+from bayesdec_cli.sample.expectations import expect
+from bayesdec_cli.sample.importance import BLOCK, adapt
+from bayesdec_cli.sample.quasirandom import normal_points, replicate_error
+from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, average
+
+_RESOLUTION = 1e-13  # values nearer than this, relatively, tie
+_NEAR_ZERO = 1e-300  # and so do values as near to 0 as this
+_MOST_UNRESOLVED = 1e-3
+
+
+def compare(loss: LossFormulas, beliefs: Beliefs) -> Comparison:
+    found = []
+    for action, formula in enumerate(loss.formulas):
+        try:
+            found.append(expect(formula, beliefs))
+        except UndefinedError as error:
+            raise loss.undefined(action, error.message) from None
+    replicates, least_error, magnitude = map(np.array, zip(*found, strict=True))
+    expected = np.array([each.mean for each in found])
+    verdict = Verdict.of(loss.actions, expected, magnitude)
+    best = verdict.choice
+    noise = np.where(least_error[:, None] > 0, replicates - expected[:, None], 0)
+    gap_error = np.hypot(replicate_error(noise - noise[best]), least_error)
+    gap_error = np.hypot(gap_error, least_error[best])
+    gap_error[(replicates == replicates[best]).all(axis=1)] = 0
+    return Comparison(verdict, np.hypot(replicate_error(noise), least_error), gap_error)
+
+
+def perfect_information(loss: LossFormulas, beliefs: Beliefs, choice: int) -> PerfectInformation:
+    """Its value is measured against the action `choice`."""
+    unknowns = _unknowns(loss, beliefs)
+
+    def figures(draws: Draws) -> Array:
+        """The regret of the choice, and then each action's wins."""
+        losses = loss.at(draws)
+        losses[:, ~(abs(losses) < limits.LOSS).all(axis=0)] = 0  # too rare to count
+        return np.vstack([losses[choice] - losses.min(axis=0), wins(losses)])
+
+    def at(z: Array, weights: Array | None = None) -> Array:
+        return figures(Draws(unknowns.values(z), None))
+
+    if every := unknowns.every_combination():
+        means = figures(every) @ every.weights
+        return PerfectInformation(means[1:], float(means[0]))
+    chosen = loss.formulas[choice]
+    margins = [Formula.of("-", chosen, rival) for rival in loss.formulas if rival != chosen]
+    margins += [side.margin for formula in loss.formulas for side in corners(formula)]
+    events = [unknowns.event(each) for each in dict.fromkeys(margins) if each.names]
+    found = average(at, adapt(lambda z: at(z)[0], events, unknowns.dimension), 0.0)
+    unresolved = _unresolved(loss.problem, unknowns.beliefs)
+    return PerfectInformation(
+        probability_best=found.mean[1:],
+        evpi=float(found.mean[0]),
+        evpi_error=max(float(found.error[0]), math.ulp(0)),
+        probability_best_error=math.hypot(found.error[1:].max(), unresolved),
+        points=found.size,
+    )
+
+
+def sample(loss: LossFormulas, beliefs: Beliefs) -> Draws:
+    """Points that stand for the belief, enough for a plot."""
+    unknowns = _unknowns(loss, beliefs)
+    return Draws(unknowns.values(normal_points(0, BLOCK, unknowns.dimension, 0)), None)
+
+
+def _unknowns(loss: LossFormulas, beliefs: Beliefs) -> Unknowns:
+    return Unknowns({name: beliefs[name] for name in loss.variables})
+
+
+def _unresolved(problem: Problem, beliefs: Beliefs) -> float:
+    """The chance that two unknowns are both so near an end that floats cannot order them."""
+    chances = sorted(
+        (_chance_at_ends(belief), name)
+        for name, belief in beliefs.items()
+        if isinstance(belief, Distribution) and not belief.discrete
+    )
+    chance = chances[-1][0] * sum(p for p, _ in chances[:-1]) if chances else 0.0
+    if chance > _MOST_UNRESOLVED:
+        (_, first), (_, second) = chances[-2:]
+        raise problem.error(
+            f"{first} and {second} are often both too near the end of their range to be told "
+            "apart; give them less extreme priors, such as a beta with alpha and beta of 0.5",
+            *("unknowns", second, "prior"),
+        )
+    return chance
+
+
+def _chance_at_ends(belief: Distribution) -> float:
+    low, high = belief.low, belief.high
+    below = belief.cdf(low + max(_RESOLUTION * abs(low), _NEAR_ZERO)) if math.isfinite(low) else 0
+    above = belief.sf(high - _RESOLUTION * abs(high)) if math.isfinite(high) else 0
+    return float(below + above)
