@@ -50,7 +50,7 @@ def solve(
     """The best action, policy, plan, estimate or search point, and its expected loss."""
     problem = _with_loss(problem)
     options = _options(problem, Options(_texts(observed), steps))
-    return cast("AnySolution", _finished(kind_of(problem).solve(problem, options)))
+    return cast("AnySolution", finished(kind_of(problem).solve(problem, options)))
 
 
 def posterior(
@@ -61,13 +61,13 @@ def posterior(
         raise BayesdecError(f"the level must be between 0 and 1, such as 0.95, not {level:g}")
     problem = _loaded(problem)
     options = _options(problem, Options(_texts(observed), level=level))
-    return cast("AnyResult", _finished(kind_of(problem).posterior(problem, options)))
+    return cast("AnyResult", finished(kind_of(problem).posterior(problem, options)))
 
 
 def risk(problem: Problem | Source, policies: Texts = ()) -> Risks:
     """The Bayes risk and regret of each policy, spelt as for `--policy`."""
     problem = _with_loss(problem)
-    return _finished(kind_of(problem).risk(problem, _texts(policies)))
+    return finished(kind_of(problem).risk(problem, _texts(policies)))
 
 
 def sensitivity(
@@ -83,13 +83,14 @@ def sensitivity(
     for name, span in (vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))).items():
         ends = [parse_numbers(str(end), problem.parameters.values, 1)[0] for end in span or ()]
         ranges[name] = (ends[0], ends[1]) if ends else None
-    return cast("AnyResult", _finished(analyse(problem, ranges)))
+    return cast("AnyResult", finished(analyse(problem, ranges)))
 
 
 def decide(
-    problem: Problem,
+    problem: Problem | Source,
     rows: Any,
     *,
+    states: Iterable[Any] | None = None,
     probability: Pairs = None,
     observed: Texts = (),
     trained_prior: Pairs = None,
@@ -100,8 +101,9 @@ def decide(
     """The best action for each row.
 
     `rows` is an array with a column for each state, as `predict_proba` gives, or a mapping of
-    columns; either gives arrays `action`, `expected_loss` and `posterior`. A pandas or polars
-    data frame comes back with columns added.
+    columns; either gives arrays `action`, `expected_loss` and `posterior`. A data frame comes back
+    with columns added. `states` labels the columns of an array, as `classes_` does, and an action
+    that is named after a state comes back as that label.
     """
     from bayesdec_cli.rows.frames import decide_rows
 
@@ -113,20 +115,36 @@ def decide(
         trained_prior=trained_prior,
         parameters=parameters,
     )
-    return decide_rows(decider, rows, posterior=posterior, prefix=prefix)
+    return decide_rows(decider, rows, states, posterior=posterior, prefix=prefix)
 
 
 def summarise(
-    problem: Problem, rows: Any, *, observed: Texts = (), truth: str | None = None, **pairs: Pairs
+    problem: Problem | Source,
+    rows: Any,
+    *,
+    states: Iterable[Any] | None = None,
+    probability: Pairs = None,
+    observed: Texts = (),
+    trained_prior: Pairs = None,
+    parameters: Pairs = None,
+    truth: str | Iterable[Any] | None = None,
+    labels: Pairs = None,
 ) -> "RowSummary":
-    """`decide --summary`. `pairs` are the mappings that `decide` takes, and `labels`."""
-    from bayesdec_cli.rows.frames import decide_batches
-    from bayesdec_cli.rows.summary import RowSummary
+    """`decide --summary`. `truth` is the name of a column, or the true states themselves."""
+    from bayesdec_cli.rows.frames import TRUTH, summarise_rows
+    from bayesdec_cli.rows.report import SummaryView
 
-    if not isinstance(truth, str | None):
-        raise BayesdecError("truth is the name of a column; give the rows as a mapping of columns")
-    decider = _decider(problem, observed, truth, **pairs)
-    return RowSummary(decider, decide_batches(decider, rows))
+    column, values = (truth, None) if isinstance(truth, str | None) else (TRUTH, truth)
+    decider = _decider(
+        problem,
+        observed,
+        column,
+        probability=probability,
+        trained_prior=trained_prior,
+        parameters=parameters,
+        labels=labels,
+    )
+    return finished(SummaryView.of(summarise_rows(decider, rows, states, values)))
 
 
 def check(problem: Problem | Source) -> Check:
@@ -134,7 +152,7 @@ def check(problem: Problem | Source) -> Check:
     from bayesdec_cli.output.check import CheckView
 
     problem = _loaded(problem)
-    return _finished(CheckView.of(kind_of(problem).check(problem)))
+    return finished(CheckView.of(kind_of(problem).check(problem)))
 
 
 def example(name: str) -> str:
@@ -142,16 +160,18 @@ def example(name: str) -> str:
     return example_text(name)
 
 
-def _decider(problem: Problem, observed: Texts, truth: str | None, **pairs: Pairs) -> "Decider":
+def _decider(
+    problem: Problem | Source, observed: Texts, truth: str | None, **pairs: Pairs
+) -> "Decider":
+    from bayesdec_cli.rows.columns import RowOptions
     from bayesdec_cli.rows.decisions import Decider
-    from bayesdec_cli.rows.types import RowOptions
 
     texts = {}
     for option, given in pairs.items():
         if not isinstance(given, Mapping | None):
             raise BayesdecError(f"{option} must be a mapping by name, such as {{'fraud': ...}}")
         texts[option] = {str(name): str(value) for name, value in (given or {}).items()}
-    return Decider(problem, RowOptions(observed=_texts(observed), truth=truth, **texts))
+    return Decider(_loaded(problem), RowOptions(observed=_texts(observed), truth=truth, **texts))
 
 
 def _texts(values: Texts) -> list[str]:
@@ -178,7 +198,7 @@ def _options(problem: Problem, options: Options) -> Options:
     return options
 
 
-def _finished(result: R) -> R:
+def finished(result: R) -> R:
     """The way out: the sign and the names of the user's file, and the reader's notes too."""
     notes = tuple(dict.fromkeys([*result.problem.notes, *result.notes]))
     return replace(result, notes=notes).in_terms_of(result.problem.measure)

@@ -1,8 +1,9 @@
 import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
@@ -107,8 +108,8 @@ def decide(
     from bayesdec_cli.files.encodings import check_encoding
     from bayesdec_cli.files.tables import read_table
     from bayesdec_cli.rows.added import AddedColumns
+    from bayesdec_cli.rows.columns import RowOptions
     from bayesdec_cli.rows.decisions import Decider
-    from bayesdec_cli.rows.types import RowOptions
 
     _keep_interruptible()
     form = _summary_form(form, output) if summary else _row_form(form, output)
@@ -136,26 +137,33 @@ def decide(
         batches = _with_progress(decider.decide(table), source)
         with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as out:
             if summary:
-                _write_summary(decider, batches, keep, form or "table", out)
+                notes = _write_summary(decider, table, batches, keep, form or "table", out)
             else:
                 added = AddedColumns(
                     decider.problem, prefix=prefix, posterior=posterior, errors=keep
                 )
-                _write_rows(table, batches, added, form, out)
+                notes = _write_rows(table, batches, added, form, out)
             source.close()  # Windows will not replace a file that is open.
-    if table.blanks.total:
-        problem.notes.append(f"{counted(table.blanks.total, 'blank row')} left out")
-    show_notes(problem.notes)
+    show_notes(notes)
 
 
 def _write_summary(
-    decider: "Decider", batches: Iterable["Decided"], keep: bool, form: str, out: BinaryIO
-) -> None:
-    from bayesdec_cli.output.render import render
-    from bayesdec_cli.rows.summary import RowSummary
+    decider: "Decider",
+    table: "DataTable",
+    batches: Iterable["Decided"],
+    keep: bool,
+    form: str,
+    out: BinaryIO,
+) -> Sequence[str]:
+    from bayesdec_cli.api import finished
+    from bayesdec_cli.rows.report import SummaryView
+    from bayesdec_cli.rows.summary import summarise
 
-    out.write(render(RowSummary(decider, batches, keep_errors=keep), form).encode())
+    summary = summarise(decider, batches, keep_errors=keep)
+    summary = finished(SummaryView.of(replace(summary, notes=_blank_rows(table))))
+    out.write(summary.presenter.render(form).encode())
     out.flush()
+    return summary.notes
 
 
 def _write_rows(
@@ -164,13 +172,17 @@ def _write_rows(
     added: "AddedColumns",
     form: str | None,
     out: BinaryIO,
-) -> None:
+) -> Sequence[str]:
     from bayesdec_cli.rows.writers import writer_for
 
     writer = writer_for(table, form, added, out)
     writer.write(batches)
-    if writer.errors:
-        added.problem.notes.append(f"{counted(writer.errors, 'row')} passed with an error")
+    errors = [f"{counted(writer.errors, 'row')} passed with an error"] if writer.errors else []
+    return [*added.problem.notes, *errors, *_blank_rows(table)]
+
+
+def _blank_rows(table: "DataTable") -> tuple[str, ...]:
+    return (f"{counted(table.blanks.total, 'blank row')} left out",) if table.blanks.total else ()
 
 
 def _keep_interruptible() -> None:

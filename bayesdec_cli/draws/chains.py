@@ -16,9 +16,9 @@ from bayesdec_cli.draws.cmdstan import rows_before_draws
 from bayesdec_cli.draws.columns import LOG_WEIGHTS, DrawColumns, cells_of, is_set
 from bayesdec_cli.draws.long_form import LongForm
 from bayesdec_cli.files.tables import BATCH_BYTES, Batch, DataTable, open_table
-from bayesdec_cli.files.tables.ahead import ahead
 from bayesdec_cli.files.tables.base import Blanks
 from bayesdec_cli.files.tables.frames import FrameTable
+from bayesdec_cli.files.tables.stream import ahead
 from bayesdec_cli.files.totals import is_statistic
 from bayesdec_cli.sample.draws import Draws
 

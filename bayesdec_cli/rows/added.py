@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from bayesdec_cli.core.names import fold
-from bayesdec_cli.rows.types import Decisions
+from bayesdec_cli.rows.decisions import Decisions
 from bayesdec_cli.states.problem import StatesProblem
 
 
@@ -20,7 +20,7 @@ class AddedColumns:
         errors: bool = False,
     ) -> None:
         self.problem, self.posterior, self.errors = problem, posterior, errors
-        names = ["action", f"expected_{problem.measure.word}"]
+        names = ["action", problem.measure.key("expected_loss")]
         if posterior:
             names += [f"p_{state}" for state in problem.states]
         if errors:
@@ -41,16 +41,14 @@ class AddedColumns:
         self, decisions: Decisions, spell: Callable[[str], str] = str, *, as_enum: bool = False
     ) -> pl.DataFrame:
         """`spell` writes a text as the output needs it. A row with a fault has only its error."""
-        choice, least, belief, faults = decisions
+        decisions = decisions.in_terms_of(self.problem.measure)
+        choice, faults = decisions.choice, decisions.faults
         spelt = list(map(spell, self.problem.actions))
         actions = pl.Series(
             spelt, dtype=pl.Enum(list(dict.fromkeys(spelt))) if as_enum else pl.String
         )
-        columns = [
-            actions.gather(pl.Series(choice)),
-            pl.Series(0.0 - least if self.problem.measure.sign < 0 else least + 0.0),
-        ]
-        columns += map(pl.Series, belief.T if self.posterior else ())
+        columns = [actions.gather(pl.Series(choice)), pl.Series(decisions.expected_loss)]
+        columns += map(pl.Series, decisions.belief.T if self.posterior else ())
         rows = sorted(faults)
         if rows:
             good = pl.Series(~np.isin(np.arange(len(choice)), rows))

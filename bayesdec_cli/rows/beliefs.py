@@ -1,5 +1,7 @@
 """The belief that each row of a table holds, or that its evidence leads to."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, normalised
@@ -7,8 +9,16 @@ from bayesdec_cli.core.bayes import posterior_from_logs
 from bayesdec_cli.files.tables import Batch, DataTable
 from bayesdec_cli.rows.cells import Cells
 from bayesdec_cli.rows.columns import SLACK, Observation, RowColumns
-from bayesdec_cli.rows.types import Rows
 from bayesdec_cli.states.problem import LikelihoodTable
+
+
+class Rows(NamedTuple):
+    """A batch of rows as numbers. A row that has a fault holds harmless values."""
+
+    belief: Array  # (rows, states)
+    parameters: dict[str, Array]
+    truth: Array | None  # the position of each row's true state
+    faults: dict[int, str]
 
 
 class RowBeliefs:

@@ -60,7 +60,7 @@ class Cells:
     ) -> Array:
         """Where each cell is among `names`, or EMPTY. `labels` are other ways to write them."""
         cells = self.text(column)
-        found = {cell: _position(cell, names, labels) for cell in cells.drop_nulls().unique()}
+        found = {cell: position_of(cell, names, labels) for cell in cells.drop_nulls().unique()}
         codes = cells.cast(pl.Enum(list(found))).to_physical().cast(pl.Int64).fill_null(len(found))
         positions = np.array([*found.values(), EMPTY])[codes.to_numpy()]
         if _UNKNOWN in found.values():
@@ -74,7 +74,8 @@ class Cells:
         return np.asarray(np.maximum(positions, EMPTY))
 
 
-def _position(cell: str, names: Names, labels: Mapping[str, int]) -> int:
+def position_of(cell: str, names: Names, labels: Mapping[str, int]) -> int:
+    """Negative for a cell that is empty, or that is none of the names."""
     if not cell.strip():
         return EMPTY
     spellings = [cell]

@@ -1,6 +1,6 @@
 """Which column of a table holds what, for `decide`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,21 @@ from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, counted, fold, listing
 from bayesdec_cli.files.formulas import parse_numbers
 from bayesdec_cli.files.tables import DataTable
-from bayesdec_cli.rows.types import RowOptions
 from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
 from bayesdec_cli.states.read_evidence import check_runs, nothing_to_observe, split_test
 
 SLACK = 0.02 + 1e-12  # how far from 1 rounded probabilities may sum
+
+
+class RowOptions(NamedTuple):
+    """The options of `decide` that say what the columns mean."""
+
+    probability: Mapping[str, str] = {}
+    observed: Sequence[str] = ()
+    trained_prior: Mapping[str, str] = {}
+    parameters: Mapping[str, str] = {}
+    truth: str | None = None
+    labels: Mapping[str, str] = {}
 
 
 class Observation(NamedTuple):

@@ -1,6 +1,7 @@
 """A decision for every row of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,33 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.bayes import first_of, weigh
 from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.record import Loss, Record
 from bayesdec_cli.files.tables import Batch, DataTable
-from bayesdec_cli.files.tables.ahead import ahead
-from bayesdec_cli.rows.beliefs import RowBeliefs
-from bayesdec_cli.rows.columns import RowColumns
-from bayesdec_cli.rows.types import Decisions, RowOptions, Rows
+from bayesdec_cli.files.tables.stream import ahead
+from bayesdec_cli.rows.beliefs import RowBeliefs, Rows
+from bayesdec_cli.rows.columns import RowColumns, RowOptions
 from bayesdec_cli.states.problem import StatesProblem
 
 _CELLS = 1 << 17  # weighed at a time: few enough to stay in the processor's cache
+
+
+class Decisions(Record):
+    """For each row: the position of its action, its expected loss, and its belief."""
+
+    choice: Array
+    expected_loss: Loss[Array]
+    belief: Array
+    faults: dict[int, str]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Decisions"], states: int) -> "Decisions":
+        """Of batches that have no faults, if there are any batches."""
+        return cls(
+            choice=np.concatenate([np.empty(0, np.uint32), *(part.choice for part in parts)]),
+            expected_loss=np.concatenate([[], *(part.expected_loss for part in parts)]),
+            belief=np.hstack([np.empty((states, 0)), *(part.belief.T for part in parts)]).T,
+            faults={},
+        )
 
 
 class Decided(NamedTuple):
@@ -27,6 +47,12 @@ class Decided(NamedTuple):
     def require_no_faults(self) -> None:
         if self.decisions.faults:
             raise self.batch.error(*min(self.decisions.faults.items()))
+
+    def with_broken_rows(self) -> Decisions:
+        """A row that has no cells to speak of keeps its text in its error."""
+        batch = self.batch
+        whole = {row: f"{fault}: {batch.raw[row]}" for row, fault in batch.faults.items()}
+        return replace(self.decisions, faults=self.decisions.faults | whole)
 
 
 class Decider:
@@ -64,7 +90,7 @@ class Decider:
             )
             each = np.repeat(loss[..., None], len(rows.belief[part]), axis=-1)
             for cell, formula in self.loss.formulas.items():
-                each[cell] = formula.array(values) * (-1 if self.problem.measure.sign < 0 else 1)
+                each[cell] = formula.array(values) * self.problem.measure.sign
             if not (finite := abs(each) < limits.LOSS).all():
                 for row in (start + np.flatnonzero(~finite.all(axis=(0, 1)))).tolist():
                     given = ", ".join(
@@ -81,4 +107,5 @@ class Decider:
         for part, loss in self.losses(rows):
             expected, best = weigh(rows.belief[part], loss)
             choice[part], least[part] = first_of(best), expected.min(axis=1)
-        return Decisions(choice, least, rows.belief, rows.faults)
+        least += 0.0  # which turns -0.0 into 0.0
+        return Decisions(choice=choice, expected_loss=least, belief=rows.belief, faults=rows.faults)

@@ -1,7 +1,7 @@
-"""`decide` for arrays and data frames."""
+"""`decide` and its summary for arrays and data frames."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,48 +9,107 @@ import polars as pl
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import fold, listing
+from bayesdec_cli.core.record import Loss, Record
 from bayesdec_cli.files.tables.frames import FrameTable
 from bayesdec_cli.rows.added import AddedColumns
-from bayesdec_cli.rows.decisions import Decided, Decider
-from bayesdec_cli.rows.types import Decisions
+from bayesdec_cli.rows.cells import position_of
+from bayesdec_cli.rows.decisions import Decider, Decisions
+from bayesdec_cli.rows.summary import RowSummary, summarise
+from bayesdec_cli.states.problem import StatesProblem
+
+TRUTH = "<truth>"  # the column for true states that are given apart from the rows
 
 
-class RowDecisions(NamedTuple):
-    """An entry for each row; `posterior` has shape (rows, states). A utility keeps its sign."""
+class RowDecisions(Record):
+    """An entry for each row. `posterior` has a column for each state, in the caller's order."""
 
     action: Array
-    expected_loss: Array
+    expected_loss: Loss[Array]
     posterior: Array
 
 
-def decide_batches(decider: Decider, rows: Any) -> Iterator[Decided]:
-    return decider.decide(FrameTable(_as_frame(decider, rows).lazy(), "<rows>"))
-
-
-def decide_rows(decider: Decider, rows: Any, *, posterior: bool, prefix: str) -> Any:
-    problem = decider.problem
-    if isinstance(rows, pl.LazyFrame) or hasattr(rows, "column_names"):  # the latter is Arrow's
-        rows = rows.collect() if isinstance(rows, pl.LazyFrame) else pl.DataFrame(rows)
-    parts = [Decisions.none(len(problem.states))]
-    for decided in decide_batches(decider, rows):
+def decide_rows(
+    decider: Decider, rows: Any, states: Iterable[Any] | None, *, posterior: bool, prefix: str
+) -> Any:
+    problem, rows, labels = decider.problem, _collected(rows), _labels(decider, states)
+    parts = []
+    for decided in decider.decide(_table(_as_frame(decider, rows, labels))):
         decided.require_no_faults()
         parts.append(decided.decisions)
-    choice = np.concatenate([part.choice for part in parts])
-    least = np.concatenate([part.expected_loss for part in parts])
-    belief = np.concatenate([part.belief.T for part in parts], axis=1).T
+    decisions = Decisions.joined(parts, len(problem.states))
+    actions = _labelled_actions(problem, labels)
     if not hasattr(rows, "columns"):
-        actions = np.array(problem.actions.names, dtype=object)[choice]
-        return RowDecisions(actions, 0.0 - least if problem.measure.sign < 0 else least, belief)
+        return RowDecisions(
+            action=actions[decisions.choice],
+            expected_loss=decisions.expected_loss,
+            posterior=decisions.belief[:, list(labels)] if labels else decisions.belief,
+        ).in_terms_of(problem.measure)
     added = AddedColumns(problem, prefix=prefix, posterior=posterior)
     if clash := added.clash(map(str, rows.columns)):
         raise BayesdecError(clash)
-    frame = added.frame(Decisions(choice, least, belief, {}))
-    if isinstance(rows, pl.DataFrame):
-        return rows.hstack(frame)
-    return rows.assign(**{column.name: column.to_numpy() for column in frame})
+    frame = added.frame(decisions)
+    if not isinstance(rows, pl.DataFrame):
+        action = {added.names[0]: actions[decisions.choice]}
+        return rows.assign(**action, **{name: frame[name].to_numpy() for name in added.names[1:]})
+    if actions.dtype != object:  # A polars column cannot mix numbers with text.
+        frame = frame.with_columns(pl.Series(added.names[0], actions[decisions.choice]))
+    return rows.hstack(frame)
 
 
-def _as_frame(decider: Decider, rows: Any) -> pl.DataFrame:
+def summarise_rows(
+    decider: Decider, rows: Any, states: Iterable[Any] | None, truth: Iterable[Any] | None
+) -> RowSummary:
+    frame = _as_frame(decider, _collected(rows), _labels(decider, states))
+    if truth is not None:
+        if (shape := np.asarray(truth).shape) != (frame.height,):
+            raise BayesdecError(
+                f"truth must name a column, or hold a state for each of the {frame.height:,} "
+                f"rows, but has shape {shape}"
+            )
+        frame = frame.with_columns(_series(truth).alias(TRUTH))
+    return summarise(decider, decider.decide(_table(frame)))
+
+
+def _labels(decider: Decider, given: Iterable[Any] | None) -> dict[int, Any]:
+    """The position of each state and the caller's label for it, in the caller's order, if any."""
+    states = decider.problem.states
+    if given is None:
+        return {}
+    if isinstance(given, str | set | Mapping) or not isinstance(given, Iterable):
+        raise BayesdecError("states must list a label for each column, as model.classes_ does")
+    labels: dict[int, Any] = {}
+    for label in given:
+        if (state := position_of(str(label), states, decider.columns.labels)) < 0:
+            raise BayesdecError(f"in states, {states.unknown(str(label))}")
+        if state in labels:
+            raise BayesdecError(f"states gives {states[state]} twice")
+        labels[state] = label.item() if isinstance(label, np.generic) else label
+    if missing := [name for state, name in enumerate(states) if state not in labels]:
+        raise BayesdecError(f"states leaves out {listing(missing)}; every state needs a column")
+    return labels
+
+
+def _labelled_actions(problem: StatesProblem, labels: Mapping[int, Any]) -> Array:
+    """Each action's name, or the caller's label for the state that it is named after."""
+    actions = list(problem.actions)
+    for action, name in enumerate(problem.actions):
+        if labels and (state := problem.states.find(name)) is not None:
+            actions[action] = labels[state]
+    return np.array(actions, dtype=object if any(isinstance(a, str) for a in actions) else None)
+
+
+def _collected(rows: Any) -> Any:
+    """A query is run once, since it may give its rows in another order each time."""
+    if isinstance(rows, pl.LazyFrame):
+        return rows.collect()
+    return pl.DataFrame(rows) if hasattr(rows, "column_names") else rows  # as Arrow's tables have
+
+
+def _table(frame: pl.DataFrame) -> FrameTable:
+    return FrameTable(frame.lazy(), "<rows>")
+
+
+def _as_frame(decider: Decider, rows: Any, labels: Mapping[int, Any]) -> pl.DataFrame:
     if isinstance(rows, pl.DataFrame):
         return rows
     if isinstance(rows, Mapping) or hasattr(rows, "columns"):
@@ -62,7 +121,8 @@ def _as_frame(decider: Decider, rows: Any) -> pl.DataFrame:
         if len({len(each) for each in columns.values() if each is not None}) > 1:
             raise BayesdecError("the columns must all have the same length")
         return pl.DataFrame(columns)
-    states, values = decider.problem.states, np.asarray(rows)
+    values, names = np.asarray(rows), decider.problem.states
+    states = [names[state] for state in labels] or list(names)
     if values.shape[1:] != (len(states),):
         raise BayesdecError(
             f"an array needs a column for each of {listing(states)}, in that order, but has shape "

@@ -1,12 +1,16 @@
-"""Bytes, as they arrive."""
+"""Input as it arrives: in chunks, and a step ahead of the work on it."""
 
 import os
 import select
 from collections.abc import Iterator
-from typing import BinaryIO
+from queue import Queue
+from threading import Event, Thread
+from typing import BinaryIO, TypeVar
 
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.files.encodings import NAME_THE_ENCODING
+
+T = TypeVar("T")
 
 # A pipe that stays quiet for this long has said all that it has to say for now.
 _PAUSE_SECONDS = 0.005
@@ -49,3 +53,34 @@ def ending_a_line(chunks: Iterator[bytes]) -> Iterator[bytes]:
         last = chunk[-1:] or last
     if last != b"\n":
         yield b"\n"
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, and then the same exception if there is one, made in another thread."""
+    queue: Queue[list[T] | BaseException] = Queue(maxsize=1)
+    abandoned = Event()
+
+    def produce() -> None:
+        try:
+            for item in items:
+                queue.put([item])
+                if abandoned.is_set():
+                    return
+            queue.put([])
+        except BaseException as error:
+            queue.put(error)
+
+    # A daemon, since it may be waiting on a pipe when the program has reason to end.
+    thread = Thread(target=produce, daemon=True)
+    thread.start()
+    try:
+        while found := queue.get():
+            if isinstance(found, BaseException):
+                raise found
+            yield found[0]
+    finally:
+        abandoned.set()
+        if not queue.empty():
+            queue.get()
+        # Python must not shut down under a thread that is inside polars.
+        thread.join(timeout=1)

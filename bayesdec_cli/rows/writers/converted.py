@@ -9,15 +9,7 @@ from bayesdec_cli.files.tables import DataTable
 from bayesdec_cli.output.text import spreadsheet_safe
 from bayesdec_cli.rows.added import AddedColumns
 from bayesdec_cli.rows.decisions import Decided
-from bayesdec_cli.rows.types import Decisions
 from bayesdec_cli.rows.writers.writer import RowWriter, quoted
-
-
-def with_broken_rows(decided: Decided) -> Decisions:
-    """A row that has no cells to speak of keeps its text in its error."""
-    batch, decisions = decided.batch, decided.decisions
-    whole = {row: f"{fault}: {batch.raw[row]}" for row, fault in batch.faults.items()}
-    return decisions._replace(faults=decisions.faults | whole)
 
 
 class Converted(RowWriter):
@@ -37,7 +29,7 @@ class Converted(RowWriter):
         if self.delimiter:
             own = pl.DataFrame(list(map(_flat, own)))
         spell = spreadsheet_safe if self.delimiter else str
-        return own.hstack(self.added.frame(with_broken_rows(decided), spell))
+        return own.hstack(self.added.frame(decided.with_broken_rows(), spell))
 
     def write(self, batches: Iterable[Decided]) -> None:
         if delimiter := self.delimiter:

@@ -12,9 +12,7 @@ import pyarrow.parquet as pq
 
 from bayesdec_cli.core.names import unique_names
 from bayesdec_cli.files.tables.parquet import ParquetBatch, ParquetTable
-from bayesdec_cli.rows.decisions import Decided
-from bayesdec_cli.rows.types import Decisions
-from bayesdec_cli.rows.writers.converted import with_broken_rows
+from bayesdec_cli.rows.decisions import Decided, Decisions
 from bayesdec_cli.rows.writers.writer import RowWriter
 
 # Notes that say what columns mean. Others, such as Spark's, would hide the added columns.
@@ -24,7 +22,7 @@ _KEPT_METADATA = (b"pandas", b"geo")
 class ToParquet(RowWriter):
     def frame(self, decided: Decided) -> pl.DataFrame:
         """Only the added columns, since the others must not go through polars."""
-        return self.added.frame(with_broken_rows(decided))
+        return self.added.frame(decided.with_broken_rows())
 
     def write(self, batches: Iterable[Decided]) -> None:
         schema = self._schema()
@@ -52,7 +50,8 @@ class ToParquet(RowWriter):
             own = self.table.schema
         else:
             own = pa.schema((name, pa.large_string()) for name in unique_names(self.table.columns))
-        added = self.added.frame(Decisions.none(len(self.added.problem.states))).to_arrow().schema
+        no_rows = Decisions.joined([], len(self.added.problem.states))
+        added = self.added.frame(no_rows).to_arrow().schema
         notes = {key: note for key, note in (own.metadata or {}).items() if key in _KEPT_METADATA}
         return pa.schema([*own, *added], notes)
 
