@@ -1,4 +1,4 @@
-"""The peaks of a function of one number, found from a grid that brackets each of them."""
+"""Where a function of one number peaks, and where a test of one number starts to pass."""
 
 import math
 from collections.abc import Callable
@@ -40,3 +40,22 @@ def first_true(test: Callable[[Array], Array], low: Array, high: Array, *, whole
         passed = test(middle)
         low, high = np.where(open_ & ~passed, middle, low), np.where(open_ & passed, middle, high)
     return high
+
+
+def bisect(
+    test: Callable[[float], bool],
+    passes: float,
+    fails: float,
+    *,
+    whole: bool,
+    tolerance: float,
+    scale: float,
+) -> tuple[float, float]:
+    """A value that passes a test and one that fails, in either order, brought close together.
+
+    `tolerance` is relative to the value or, where that is smaller, to `scale`.
+    """
+    while abs(passes - fails) > max(whole, tolerance * max(scale, abs(passes))):
+        middle = (passes + fails) // 2 if whole else passes / 2 + fails / 2
+        passes, fails = (middle, fails) if test(middle) else (passes, middle)
+    return passes, fails
