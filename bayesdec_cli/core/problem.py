@@ -61,8 +61,8 @@ class Origin(Protocol):
     def input(self, problem: "Problem", name: str) -> Input:
         """The number that `--set` knows by this name."""
 
-    def inputs(self, problem: "Problem") -> list[Input]:
-        """Every number that the answer depends on."""
+    def inputs(self, problem: "Problem") -> tuple[list[Input], list[str]]:
+        """Every number that the answer depends on, and notes on any that are left out."""
 
     def sections_using(self, parameter: str) -> Mapping[str, float]:
         """The parts of the file that depend on a parameter, each with its degree in it."""

@@ -8,17 +8,14 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.names import Names, counted, fold, listing
 from bayesdec_cli.distributions import counts, families
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.mixture import Mixture
-from bayesdec_cli.distributions.multinormal import Blend, Gaussians, MultiNormal
+from bayesdec_cli.distributions.multinormal import Blend, MultiNormal
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.state_table import row_cells
-from bayesdec_cli.states.densities.likelihood import Densities
 
 # Each family's parameters. Of those in a tuple, just one is given.
 FAMILIES: dict[str, tuple[str | tuple[str, ...], ...]] = {
@@ -36,6 +33,8 @@ FAMILIES: dict[str, tuple[str | tuple[str, ...], ...]] = {
 KINDS = (*FAMILIES, "mixture")
 _SIGNED = ("mean", "from", "to")
 _LOG_MAGNITUDE = math.floor(math.log(limits.MAGNITUDE))
+_ASYMMETRY = 1e-9  # that rounding may leave in a correlation matrix
+_LEAST_EIGENVALUE = 1e-13  # of a correlation matrix that is not singular
 _MAKERS: dict[str, Callable[..., Distribution]] = {
     "normal": families.Normal,
     "gamma": families.Gamma,
@@ -48,19 +47,6 @@ _MAKERS: dict[str, Callable[..., Distribution]] = {
     "poisson": counts.Poisson,
     "binomial": counts.Binomial,
 }
-
-
-def read_densities(node: Node, scope: Scope, states: Names) -> Densities | Gaussians:
-    cells = row_cells(node, states, "the likelihood")
-    found = []
-    with Faults() as faults:
-        for cell in cells:
-            with faults.step():
-                found.append(read_distribution(cell, scope))
-    _require_alike(cells, found, [f"state {name}" for name in states])
-    if blends := [each for each in found if isinstance(each, list)]:
-        return Gaussians(blends)
-    return Densities([each for each in found if isinstance(each, Distribution)])
 
 
 def read_distribution(
@@ -140,7 +126,7 @@ def read_spread(key: str, node: Node, scope: Scope) -> float:
 def _read_mixture(node: Node, scope: Scope) -> Distribution | Blend:
     items = node.as_list("a mixture")
     parts = [read_distribution(item, scope, ("weight",)) for item in items]
-    _require_alike(items, parts, [f"part {number}" for number in range(1, len(parts) + 1)])
+    require_alike(items, parts, [f"part {number}" for number in range(1, len(parts) + 1)])
     given = [item.get("weight") for item in items]
     if any(given) and None in given:
         raise items[given.index(None)].error("this part needs a 'weight', as the others have")
@@ -157,7 +143,7 @@ def _read_mixture(node: Node, scope: Scope) -> Distribution | Blend:
     return [(weight * inner, normal) for weight, blend in blends for inner, normal in blend]
 
 
-def _require_alike(nodes: list[Node], found: list[Distribution | Blend], names: list[str]) -> None:
+def require_alike(nodes: list[Node], found: list[Distribution | Blend], names: list[str]) -> None:
     def sort(each: Distribution | Blend) -> str:
         if isinstance(each, list):
             return f"a density in {len(each[0][1].mean)} dimensions"
@@ -207,7 +193,7 @@ def _read_covariance(node: Node, scope: Scope, dimension: int) -> Array:
         [[read_parameter("normal", "mean", cell, scope) for cell in row] for row in rows]
     )
     scale = np.sqrt(abs(np.outer(matrix.diagonal(), matrix.diagonal())))
-    if len(uneven := np.argwhere(abs(matrix - matrix.T) > 1e-9 * scale)):
+    if len(uneven := np.argwhere(abs(matrix - matrix.T) > _ASYMMETRY * scale)):
         i, j = uneven[0]
         raise rows[i][j].error(
             f"a covariance matrix is symmetric, but this has {matrix[i, j]:g} here and "
@@ -215,7 +201,7 @@ def _read_covariance(node: Node, scope: Scope, dimension: int) -> Array:
         )
     if (
         matrix.diagonal().min() < 1 / limits.MAGNITUDE
-        or np.linalg.eigvalsh(matrix / scale).min() < 1e-13
+        or np.linalg.eigvalsh(matrix / scale).min() < _LEAST_EIGENVALUE
     ):
         raise node.error(
             "this covariance matrix is not positive definite: each variance must be above 0, "

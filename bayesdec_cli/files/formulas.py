@@ -168,9 +168,8 @@ class _Parser:
             reason = "it ends too soon"
         elif kind != "symbol" or token == "(":
             reason = f"an operator such as * is missing before '{token}'"
-            reason += " (a name that has spaces goes in `backticks`)" * (
-                kind == "name" and not self.text[0].isdigit()
-            )
+            if kind == "name" and not self.text[0].isdigit():
+                reason += " (a name that has spaces goes in `backticks`)"
         elif token in "$€£¥":
             reason = f"leave out the {token}, and name the currency under 'unit'"
         else:

@@ -13,69 +13,71 @@ from bayesdec_cli.core.errors import BayesdecError, Faults
 from bayesdec_cli.core.names import Names, counted, listing
 from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar, Sequence
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.state_table import StateTable, cell_value, row_cells
+from bayesdec_cli.files.state_table import StateTable, row_cells
 
 
-class Outline(NamedTuple):
+class Layout(NamedTuple):
     """A table as typed: the names down its side and across its top, if any, and its size."""
 
-    outer: list[Scalar] | None
-    inner: list[Scalar] | None
+    side: list[Scalar] | None
+    top: list[Scalar] | None
     height: int
     width: int | None  # None where every row is one number
     rows: list[Node]
 
 
-def outline(node: Node, what: str) -> Outline:
+def layout_of(node: Node, what: str) -> Layout:
     if isinstance(node, Matrix):
         if node.values.ndim != 2 or not node.values.size:
             raise node.error(f"{what} must be a matrix, not of shape {node.values.shape}")
         height, width = node.values.shape
-        return Outline(node.row_names, node.column_names, height, width, [])
-    outer = [key for key, _ in node.as_entries(what)] if isinstance(node, Mapping) else None
+        return Layout(node.row_names, node.column_names, height, width, [])
+    side = [key for key, _ in node.as_entries(what)] if isinstance(node, Mapping) else None
     rows = [row for _, row in node.entries] if isinstance(node, Mapping) else node.as_list(what)
-    named = next((row for row in rows if isinstance(row, Mapping)), None)
-    if named:
-        inner = [key for key, _ in named.as_entries("this row")]
-        return Outline(outer, inner, len(rows), len(inner), rows)
-    listed = next((row for row in rows if not isinstance(row, Scalar)), None)
-    if listed is None and outer is None:
+    if named := next((row for row in rows if isinstance(row, Mapping)), None):
+        top = [key for key, _ in named.as_entries("this row")]
+        return Layout(side, top, len(rows), len(top), rows)
+    if listed := next((row for row in rows if not isinstance(row, Scalar)), None):
+        return Layout(side, None, len(rows), len(listed.as_list("this row")), rows)
+    if side is None:
         raise node.error(f"{what} needs a list for each row, such as [[8, 0], [0, 20]]")
-    return Outline(
-        outer, None, len(rows), len(listed.as_list("this row")) if listed else None, rows
-    )
+    return Layout(side, None, len(rows), None, rows)
 
 
 def texts(names: list[Scalar] | None) -> list[str]:
     return [name.text for name in names or []]
 
 
-def read_table(
+def read_state_table(
     node: Node,
     scope: Scope,
     states: Names,
     noun: str,
     declared: Names | None,
     *,
+    probabilities: bool,
     transposed: bool | None = None,
 ) -> StateTable:
     """Read a table of `noun`s by states. `transposed` is what the file says, if it says."""
-    shape = outline(node, f"the table of {noun}s")
-    by_state = states.are(texts(shape.outer))
+    layout = layout_of(node, f"the table of {noun}s")
+    by_state = states.are(texts(layout.side))
     if transposed is None:
-        others = texts(shape.inner) or declared
+        others = texts(layout.top) or declared
         transposed = by_state and others is not None and not states.are(others)
-    if not transposed:
-        rows = declared or _own_names(noun, shape.outer, shape.height)
-        values, cells, lines = _read_cells(node, shape, scope, rows, states)
-        return StateTable(node, rows, states, values, cells, False, noun != "action", lines)
-    if by_state and not shape.inner and not declared and shape.width in (len(states), None):
+    if declared:
+        rows = declared
+    elif not transposed:
+        rows = _own_names(noun, layout.side, layout.height)
+    elif by_state and not layout.top and layout.width in (len(states), None):
         rows = Names(noun, states)
     else:
-        rows = declared or _own_names(noun, shape.inner, shape.width or 1)
-    typed = _read_cells(node, shape, scope, states, rows)
-    cells, lines = (None if each is None else each.T for each in typed[1:])
-    return StateTable(node, rows, states, typed[0].T, cells, True, noun != "action", lines)
+        rows = _own_names(noun, layout.top, layout.width or 1)
+    down, across = (states, rows) if transposed else (rows, states)
+    values, cells, lines = _read_cells(node, layout, scope, down, across, probabilities)
+    if transposed:
+        values = values.T
+        cells, lines = (None if each is None else each.T for each in (cells, lines))
+    return StateTable(node, rows, states, values, cells, transposed, probabilities, lines)
 
 
 def _own_names(noun: str, names: list[Scalar] | None, count: int) -> Names:
@@ -83,34 +85,34 @@ def _own_names(noun: str, names: list[Scalar] | None, count: int) -> Names:
 
 
 def _read_cells(
-    node: Node, shape: Outline, scope: Scope, down: Names, across: Names
+    node: Node, layout: Layout, scope: Scope, down: Names, across: Names, probability: bool
 ) -> tuple[Array, Array | None, Array | None]:
     """Values, cells and lines, each of shape (down, across)."""
     check_size(node, len(down) * len(across), scope)
-    probability = "action" not in (down.noun, across.noun)
     hint = ""
-    widths = {len(row.items) for row in shape.rows if isinstance(row, Sequence)}
-    fits = shape.height == len(across) and shape.width not in (len(across), None)
+    widths = {len(row.items) for row in layout.rows if isinstance(row, Sequence)}
+    fits = layout.height == len(across) and layout.width not in (len(across), None)
     # Rows that have names of another kind are not columns, however many there are.
-    if fits and len(widths) < 2 and (not shape.outer or across.are(texts(shape.outer))):
+    if fits and len(widths) < 2 and (not layout.side or across.are(texts(layout.side))):
         hint = (
             f"; it would fit transposed: give it a row for each {down.noun} and a column for "
             f"each {across.noun}"
         )
-    order = order_of(node, shape.outer, shape.height, down, "row", hint)
+    order = order_of(node, layout.side, layout.height, down, "row", hint)
     if isinstance(node, Matrix):
-        columns = order_of(node, shape.inner, node.values.shape[1], across, "column", hint)
+        columns = order_of(node, layout.top, node.values.shape[1], across, "column", hint)
         return matrix_cells(node, scope, order, columns, probability=probability)
+    read = scope.probability_cell if probability else scope.payoff_cell
     values = np.empty((len(down), len(across)), dtype=object if scope.exact else float)
     cells = np.full(values.shape, None)
     with Faults() as faults:
         for index, typed in enumerate(order):
-            row = shape.rows[typed]
+            row = layout.rows[typed]
             with faults.step():
                 found = (
                     [row] if isinstance(row, Scalar) else row_cells(row, across, down[index], hint)
                 )
-                values[index] = [cell_value(cell, scope, probability=probability) for cell in found]
+                values[index] = [read(cell) for cell in found]
                 cells[index] = found
     return values, cells, None
 
@@ -152,11 +154,12 @@ def matrix_cells(
     values = as_numbers(values, exact=scope.exact)
     cells = None
     if matrix.texts:
+        read = scope.probability_cell if probability else scope.payoff_cell
         values, cells = values.copy(), np.full(values.shape, None)
         with Faults() as faults:
             for index, cell in matrix.texts.items():
                 with faults.step():
-                    values[index] = cell_value(cell, scope, probability=probability)
+                    values[index] = read(cell)
                     cells[index] = cell
     lines = None if matrix.lines is None else np.broadcast_to(matrix.lines[:, None], values.shape)
     if rows == sorted(rows) and columns == sorted(columns):

@@ -1,6 +1,7 @@
-"""A matrix kept in a file of its own: .npy, or a table with or without names along its edges."""
+"""A matrix kept apart: in a .npy file, or in a table or data frame that may have names."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,24 +9,25 @@ import numpy as np
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names
-from bayesdec_cli.files.nodes import Matrix, Node, Scalar, Source
+from bayesdec_cli.files.nodes import Frame, Matrix, Node, Scalar, Source
 from bayesdec_cli.files.scope import Scope
 
 _FILE_NAME = r"(?i).+\.(csv|tsv|tab|txt|jsonl|ndjson|parquet|pq|npy|xlsx?|ods)\s*"
 
 
 def resolve(node: Node, scope: Scope, states: Names | None = None) -> Node:
-    """The matrix in the file that `node` names, or else `node` itself."""
-    if not (isinstance(node, Scalar) and re.fullmatch(_FILE_NAME, node.text)):
+    """The matrix in a data frame or in the file that `node` names, or else `node` itself."""
+    is_file = isinstance(node, Scalar) and re.fullmatch(_FILE_NAME, node.text)
+    if not is_file and not isinstance(node, Frame):
         return node
-    path = scope.files.path(node)
+    origin = node if isinstance(node, Frame) else scope.files.path(node)
     with node.blamed():
-        if path.suffix.lower() == ".npy":
-            return scope.files.once(path, lambda: _read_npy(path))
+        if isinstance(origin, Path) and origin.suffix.lower() == ".npy":
+            return scope.files.once(origin, partial(_read_npy, origin))
         from bayesdec_cli.files.sheets import read_sheet
 
-        key = path, states and states.names, scope.encoding
-        sheet = scope.files.once(key, lambda: read_sheet(path, states, scope.encoding))
+        key = origin, states and states.names, scope.encoding
+        sheet = scope.files.once(key, partial(read_sheet, origin, states, scope.encoding))
     for name in sheet.totals:
         note = f"{name.location}: {name.kind} only sums up the others, so it is left out"
         if note not in scope.notes:  # a file may be looked at for its names before it is read

@@ -202,7 +202,7 @@ class Matrix(Node):
 
 
 class Frame(Node):
-    """A pandas, polars or Arrow table of draws."""
+    """A pandas, polars or Arrow table."""
 
     __slots__ = ("frame",)
     kind = "a data frame"
@@ -224,9 +224,7 @@ class Column(Node):
 
 
 def _as_draws(value: Any, place: Place) -> Node | None:
-    """Tables and columns are kept whole, to be read as a file is."""
-    if hasattr(type(value), "columns"):
-        return Frame(value, place)
+    """Columns are kept whole, to be read as a file is."""
     if isinstance(value, list | tuple | range):  # of numbers, as against files
         numbers = value and all(each is None or isinstance(each, Real) for each in value)
         return Column(value, place) if numbers else None
@@ -236,6 +234,14 @@ def _as_draws(value: Any, place: Place) -> Node | None:
         return Column(value, place)
     values = np.asarray(value)
     return Matrix(values.astype(float), place) if values.dtype.kind in "biuf" else None
+
+
+def require_distinct(names: list[Scalar]) -> None:
+    seen = set()
+    for name in names:
+        if name.text in seen:
+            raise name.error(f"'{name.text}' is given twice; remove or rename one")
+        seen.add(name.text)
 
 
 def _is_masked(value: Any) -> bool:
@@ -259,8 +265,12 @@ def from_python(value: Any, name: str) -> Node:
                 "this array has masked values; fill them, or leave them out with .compressed()"
             )
             raise BayesdecError(message, where)
+        if hasattr(type(value), "columns"):
+            return Frame(value, place)
         if re.match(_DRAWS, source.name) and (held := _as_draws(value, place)):
             return held
+        if hasattr(value, "to_numpy") and not hasattr(value, "items"):  # a column with no names
+            value = np.asarray(value)
         if isinstance(value, np.ndarray):
             if value.dtype.kind in "biuf" and value.ndim in (1, 2):
                 return Matrix(np.array(value, dtype=float), place)
@@ -270,6 +280,7 @@ def from_python(value: Any, name: str) -> Node:
                 (Scalar(str(key), place), convert(item, Source(f"{source.name}[{key}]"), depth + 1))
                 for key, item in value.items()
             ]
+            require_distinct([key for key, _ in entries])  # the index of a Series may repeat
             return Mapping(entries, place)
         if isinstance(value, list | tuple | range):
             return Sequence([convert(item, source, depth + 1) for item in value], place)

@@ -13,11 +13,14 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.files.nodes import Node
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.settings import Setting
-from bayesdec_cli.files.state_table import StateTable, cell_value, is_rest, row_cells
+from bayesdec_cli.files.state_table import StateTable, is_rest, row_cells
 
 _SILENT = 1e-6  # a sum this near to 1 is rescaled without a word
 _ROUNDING = 1e-3  # and one this near, with a note, if rounding explains it
-_NOISE = 1e-14
+_FEW_DIGITS = 0.02  # and one this near is refused with advice to give more digits
+_PERCENT_ROUNDING = 0.5  # a sum this near to 100 is likely of percentages
+_FLOAT_ERROR = 1e-14
+_FLOAT_DIGITS = 15
 
 
 def read_probabilities(node: Node, scope: Scope, names: Names, what: str) -> StateTable:
@@ -27,7 +30,7 @@ def read_probabilities(node: Node, scope: Scope, names: Names, what: str) -> Sta
     with Faults() as faults:
         for index, cell in enumerate(cells):
             with faults.step():
-                values[index] = cell_value(cell, scope, probability=True)
+                values[index] = scope.probability_cell(cell)
     return one_column(node, names, values, np.array(cells)[:, None])
 
 
@@ -56,7 +59,7 @@ def complete(
     for _, together in groupby(settings, key=lambda setting: setting.round):
         changed: dict[int, list[int]] = {}
         for setting in together:
-            for row, column in table.apply(setting, scope, can_grow=can_grow):
+            for row, column in table.apply(setting, scope.probability_cell, can_grow=can_grow):
                 changed.setdefault(column, []).append(row)
         _check_range(table)
         for column, rows in changed.items():
@@ -109,11 +112,12 @@ def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what:
         _fill_rest(table, column, scope, what)
         return
     others = np.setdiff1d(np.arange(len(values)), rows)
-    room, held = 1 - values[list(set(rows))].sum(), values[others].sum()
+    room = max(1 - values[list(set(rows))].sum(), scope.convert(0))
+    held = values[others].sum()
     if len(others) == 1:
-        values[others] = max(room, room * 0)
+        values[others] = room
     elif held > 0:
-        values[others] *= max(room, room * 0) / held
+        values[others] *= room / held
     cells[others] = None
 
 
@@ -121,10 +125,10 @@ def _rescale(table: StateTable, scope: Scope, what: str) -> None:
     with np.errstate(over="ignore"):
         sums = np.ones(len(table.rows), dtype=table.values.dtype) @ table.values
     with Faults() as faults:
-        for column in np.flatnonzero(abs(sums - 1) > _SILENT * (1 + 1e-9)):
+        for column in np.flatnonzero(abs(sums - 1) > _SILENT + _FLOAT_ERROR):
             with faults.step():
                 _excuse_rounding(table, int(column), sums[column], scope, what)
-    if (abs(sums - 1) > (0 if scope.exact else _NOISE)).any():
+    if (abs(sums - 1) > (0 if scope.exact else _FLOAT_ERROR)).any():
         table.values = table.values / sums
 
 
@@ -137,18 +141,18 @@ def _excuse_rounding(
         for row, value in enumerate(values)
     ]
     said = f"{what.format(table.columns[column])} sum to {float(total):.10g}"
-    gap = abs(float(total) - 1) - _NOISE
-    if gap <= _ROUNDING and gap <= len(values) * 0.5 * 10.0 ** -max(map(_decimals, typed)):
+    gap = abs(float(total) - 1) - _FLOAT_ERROR
+    if gap <= _ROUNDING and gap <= _most_rounding(typed):
         scope.note(table.node, f"{said}; taken as rounding, and rescaled")
         return
     message = f"{said}, not 1"
     if 1 < len(typed) <= 8:
         message += f" ({' + '.join(typed)})"
-    if abs(float(total) - 100) < 0.5:
+    if abs(float(total) - 100) < _PERCENT_ROUNDING:
         message += "; if these are percentages, write each with %"
     elif len(table.columns) > 1 and (abs(table.values.sum(axis=1) - 1) <= _ROUNDING).all():
         message += _summed_across(table)
-    elif gap < 0.02:
+    elif gap < _FEW_DIGITS:
         message += "; give more digits, a fraction such as 1/3, or 'rest' for one of them"
     # The fault is likelier to be in what was just set than in the file.
     cells = [table.cell(row, column) for row in range(len(values))]
@@ -171,9 +175,14 @@ def _summed_across(table: StateTable) -> str:
     return hint
 
 
+def _most_rounding(typed: list[str]) -> float:
+    """How far rounding can move a sum: half a unit of the last decimal place, for each term."""
+    return len(typed) * 0.5 * 10.0 ** -max(map(_decimals, typed))
+
+
 def _decimals(text: str) -> int:
     """The decimal places of a number as typed. A formula is not rounded, so it has many."""
     plain = re.fullmatch(r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*(%?)\s*", text)
     if not plain:
-        return 15
+        return _FLOAT_DIGITS
     return max(0, -int(Decimal(plain[1]).as_tuple().exponent) + 2 * len(plain[2]))

@@ -1,10 +1,10 @@
 """What the readers of one problem share: parameters, files, notes, and how numbers are read."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import Faults
@@ -13,10 +13,8 @@ from bayesdec_cli.core.names import suggestion
 from bayesdec_cli.core.problem import Parameters
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.nodes import Node
-
-if TYPE_CHECKING:
-    from bayesdec_cli.files.settings import Setting
-    from bayesdec_cli.files.state_table import StateTable
+from bayesdec_cli.files.settings import Setting
+from bayesdec_cli.files.state_table import StateTable, is_rest
 
 T = TypeVar("T")
 
@@ -76,6 +74,15 @@ class Scope:
             raise node.error(f"{node.kind} is not a fraction of workable size; leave out --exact")
         return value
 
+    def payoff_cell(self, cell: Node) -> Number:
+        if is_rest(cell):
+            raise cell.error("'rest' is for probabilities, which sum to 1; give a number here")
+        return self.number(cell, "a cell of a table")
+
+    def probability_cell(self, cell: Node) -> Number:
+        """`rest` is 0 until its column is completed."""
+        return self.convert(0) if is_rest(cell) else self.number(cell, "a cell of a table")
+
     def convert(self, value: Number) -> Number:
         return Fraction(value) if self.exact else float(value)
 
@@ -132,7 +139,7 @@ class Scope:
         self.notes.append(f"{node.location}: {message}")
 
 
-def _check_names(node: Node, formula: Formula, known: Any) -> None:
+def _check_names(node: Node, formula: Formula, known: Collection[str]) -> None:
     for name in formula.names:
         if name not in known:
             hint = suggestion(name, known) or "; define it under 'parameters'"

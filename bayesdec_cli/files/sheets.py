@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,10 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names
-from bayesdec_cli.files.nodes import Matrix, Scalar, Source
+from bayesdec_cli.files.nodes import Frame, Matrix, Scalar, Source, require_distinct
 from bayesdec_cli.files.tables import DataTable, open_table
 from bayesdec_cli.files.tables.delimited import DelimitedTable
-from bayesdec_cli.files.tables.numerals import is_numeral, is_value
+from bayesdec_cli.files.tables.numerals import Numerals, is_numeral, is_value
 from bayesdec_cli.files.totals import drop_totals
 
 
@@ -23,11 +23,29 @@ class Sheet(NamedTuple):
     totals: list[Scalar]  # the names of the closing rows and columns that were left out
 
 
-def read_sheet(path: Path, states: Names | None, encoding: str | None) -> Sheet:
+class _Grid(NamedTuple):
+    """The text of a table, with any header as its first row."""
+
+    columns: list[pl.Series]
+    positions: list[int]  # of each column, from 0
+    lines: Array  # of each row
+    name: str
+    numerals: Numerals
+    has_header: bool  # for certain, by the table's form; if not, its first row may yet be one
+
+
+def read_sheet(origin: Path | Frame, states: Names | None, encoding: str | None) -> Sheet:
     """`states`, where known, show that a row or column of numerals is really one of names."""
-    with open_table(path, header=False, encoding=encoding) as table:
-        columns, positions, lines = _filled_columns(table)
-    source = Source(table.name)
+    if isinstance(origin, Frame):
+        return _read_frame(origin, states)
+    with open_table(origin, header=False, encoding=encoding) as table:
+        grid = _filled_columns(table)
+    return _read_grid(grid, states)
+
+
+def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
+    columns, positions, lines = grid.columns, grid.positions, grid.lines
+    source = Source(grid.name)
 
     def scalar(text: str | None, row: int, column: int) -> Scalar:
         return Scalar((text or "").strip(), (source, int(lines[row]), positions[column] + 1))
@@ -39,7 +57,7 @@ def read_sheet(path: Path, states: Names | None, encoding: str | None) -> Sheet:
         return any(_is_word(name.text) for name in names)
 
     top = [scalar(column[0], 0, index) for index, column in enumerate(columns)]
-    has_header = _marks_header(table) or are_states(top) or are_states(top[1:])
+    has_header = grid.has_header or are_states(top) or are_states(top[1:])
     if len(top) > 1:
         has_header = has_header or not top[0].text or are_words(top[1:])
     else:
@@ -49,13 +67,13 @@ def read_sheet(path: Path, states: Names | None, encoding: str | None) -> Sheet:
     has_side = not top[0].text or are_words(side) or are_states(side) or are_states(top[1:])
     first_column = int(has_side and len(top) > 1 and not (has_header and are_states(top)))
     if not side:
-        raise BayesdecError("the table has a header and no rows", Location(table.name))
+        raise BayesdecError("the table has a header and no rows", Location(grid.name))
 
-    if not first_column and not _marks_header(table):
+    if not first_column and not grid.has_header:
         _refuse_if_numbered_ambiguously(top, columns, has_header=has_header)
 
     cells = pl.concat([column[first_row:] for column in columns[first_column:]])
-    values = table.numerals.read(cells, len(side)).reshape(-1, len(side)).T
+    values = grid.numerals.read(cells, len(side)).reshape(-1, len(side)).T
     matrix = Matrix(np.nan_to_num(values, posinf=0, neginf=0), (source, int(lines[0]), None))
     matrix.lines = lines[first_row:]
     matrix.column_names = _checked(top[first_column:]) if has_header else None
@@ -66,13 +84,59 @@ def read_sheet(path: Path, states: Names | None, encoding: str | None) -> Sheet:
     totals = drop_totals(matrix, states)
     for cell in matrix.texts.values():
         if not cell.text or re.fullmatch(r"(?i)[-+\d.,'\s%]+|n/a|#.*", cell.text):
-            raise cell.error(f"this cell {table.numerals.fault(cell.text)}")
+            raise cell.error(f"this cell {grid.numerals.fault(cell.text)}")
     return Sheet(matrix, totals)
 
 
-def _marks_header(table: DataTable) -> bool:
-    """Whether the file's form shows that it has a header, which is then not among its rows."""
-    return not isinstance(table, DelimitedTable) or table.has_header
+def _read_frame(node: Frame, states: Names | None) -> Sheet:
+    """As its CSV would be read, except that the labels a library makes up are not names."""
+    frame = node.frame
+    if hasattr(frame, "iloc"):
+        header, columns = _pandas_columns(node, states)
+    else:
+        frame = frame.collect() if isinstance(frame, pl.LazyFrame) else pl.DataFrame(frame)
+        header, columns = frame.columns, frame.get_columns()
+    if not columns:
+        raise node.error("the table is empty")
+    height = len(columns[0])
+    limits.refuse_above(limits.TABLE_CELLS, height * len(columns), "this has {} cells")
+    texts = [
+        pl.concat([pl.Series([name]), _as_text(column)])
+        for name, column in zip(header, columns, strict=True)
+    ]
+    positions, lines = list(range(len(texts))), np.arange(height + 1) + 1
+    grid = _Grid(texts, positions, lines, node.location.file, Numerals(), has_header=True)
+    sheet = _read_grid(grid, states)
+    labels = [name.removeprefix("column_") for name in header if name]
+    if labels == list(map(str, range(len(labels)))) and not (states and states.are(labels)):
+        sheet.matrix.column_names = None
+    return sheet
+
+
+def _pandas_columns(node: Frame, states: Names | None) -> tuple[list[str], list[Any]]:
+    """The header and the columns, with the index first unless it only numbers the rows."""
+    frame, index = node.frame, node.frame.index
+    if index.nlevels > 1 or frame.columns.nlevels > 1:
+        raise node.error("this data frame has a MultiIndex; give each row and column one name")
+    # pandas reads the empty corner of a CSV as 'Unnamed: 0'.
+    header = [str(name).replace("Unnamed: 0", "") for name in frame.columns]
+    columns = [column for _, column in frame.items()]
+    if columns and index.name is None and index.dtype.kind in "iu":
+        is_state = states is not None and states.find(header[0]) is not None
+        has_names = not is_state and any(_is_word(str(cell)) for cell in columns[0].dropna())
+        if has_names or list(index) == list(range(len(index))):
+            return header, columns
+    return ["", *header], [index, *columns]
+
+
+def _as_text(column: Any) -> pl.Series:
+    """A pandas or polars column, null where a value is missing. No digit of a float is lost."""
+    values = column.to_numpy()
+    if values.dtype.kind in "iuf":
+        return pl.Series(values, nan_to_null=True).cast(pl.String)
+    missing = column.isna() if hasattr(column, "isna") else column.is_null()
+    cells = zip(values, missing, strict=True)
+    return pl.Series([None if gap else str(cell) for cell, gap in cells], dtype=pl.String)
 
 
 def _refuse_if_numbered_ambiguously(
@@ -93,11 +157,12 @@ def _refuse_if_numbered_ambiguously(
         )
 
 
-def _filled_columns(table: DataTable) -> tuple[list[pl.Series], list[int], Array]:
-    """The columns that hold anything, header included, with their positions and each row's line."""
+def _filled_columns(table: DataTable) -> _Grid:
+    """The columns that hold anything."""
+    has_header = not isinstance(table, DelimitedTable) or table.has_header
     width = len(table.columns)
     frames, lines = [], []
-    if _marks_header(table):
+    if has_header:
         frames.append(pl.DataFrame({str(i): [name] for i, name in enumerate(table.columns)}))
         lines.append(np.array([table.header_line or 1]))
     for block in table.batches():
@@ -112,7 +177,8 @@ def _filled_columns(table: DataTable) -> tuple[list[pl.Series], list[int], Array
     positions = [index for index, each in enumerate(columns) if (each != "").any()]
     if not positions:
         raise table.error("the table is empty")
-    return [columns[index] for index in positions], positions, np.concatenate(lines)
+    filled = [columns[index] for index in positions]
+    return _Grid(filled, positions, np.concatenate(lines), table.name, table.numerals, has_header)
 
 
 def _is_word(text: str) -> bool:
@@ -121,11 +187,8 @@ def _is_word(text: str) -> bool:
 
 
 def _checked(names: list[Scalar]) -> list[Scalar]:
-    seen = set()
     for name in names:
         if not name.text:
             raise name.error("this cell should hold a name, but is empty")
-        if name.text in seen:
-            raise name.error(f"'{name.text}' is given twice; remove or rename one")
-        seen.add(name.text)
+    require_distinct(names)
     return names

@@ -1,5 +1,6 @@
 """A table whose columns are the states, once its layout has been understood."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,6 @@ from bayesdec_cli.core.errors import BayesdecError, Faults
 from bayesdec_cli.core.names import Names, counted, listing
 from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
-from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.settings import Setting, splits
 
 
@@ -60,7 +60,9 @@ class StateTable:
             return f"'{path}' is a whole row; name one cell, such as {path}.{self.columns[0]}"
         return self.rows.unknown(path.rpartition(".")[0] or path)
 
-    def apply(self, setting: Setting, scope: Scope, *, can_grow: bool) -> list[tuple[int, int]]:
+    def apply(
+        self, setting: Setting, read: Callable[[Node], Number], *, can_grow: bool
+    ) -> list[tuple[int, int]]:
         """Set a cell, a row or a state's column, or add a row. Returns the cells that were set."""
         path, value = setting.path, setting.value
         row, column = self.rows.lookup(path), self.columns.lookup(path)
@@ -80,7 +82,7 @@ class StateTable:
             self.cells = np.full(self.values.shape, None)
             self.values = self.values.copy()
         for index, cell in targets:
-            self.values[index] = cell_value(cell, scope, probability=self.probabilities)
+            self.values[index] = read(cell)
             self.cells[index] = cell
         return [index for index, _ in targets]
 
@@ -93,15 +95,7 @@ class StateTable:
 
 
 def is_rest(cell: Node | None) -> bool:
-    return isinstance(cell, Scalar) and cell.text[-1:] in "tT " and cell.says("rest")
-
-
-def cell_value(cell: Node, scope: Scope, *, probability: bool) -> Number:
-    if not is_rest(cell):
-        return scope.number(cell, "a cell of a table")
-    if not probability:
-        raise cell.error("'rest' is for probabilities, which sum to 1; give a number here")
-    return scope.convert(0)
+    return isinstance(cell, Scalar) and cell.text.strip().lower() == "rest"
 
 
 def row_cells(row: Node, columns: Names, name: str, hint: str = "") -> list[Node]:

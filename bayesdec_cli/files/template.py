@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names, fold, listing, suggestion
@@ -14,7 +14,11 @@ from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.scope import Files, Scope
 from bayesdec_cli.files.settings import Setting, apply_setting, step_into
 
-COMMON_KEYS = ("name", "description", "unit", "encoding", "parameters", "loss", "utility")
+if TYPE_CHECKING:
+    from bayesdec_cli.files.inputs import Inputs
+
+_TEXT_KEYS = ("name", "description", "unit")
+COMMON_KEYS = (*_TEXT_KEYS, "encoding", "parameters", "loss", "utility")
 
 
 class Reader(ABC):
@@ -31,6 +35,12 @@ class Reader(ABC):
     def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
         """The path of the table that `keys` lead to, if `rest` is to name some of its cells."""
         return None
+
+    def inputs(self, binding: "Binding", problem: Problem) -> "Inputs":
+        """What finds the numbers that can be varied."""
+        from bayesdec_cli.files.inputs import Inputs
+
+        return Inputs(binding.root, binding.scope, problem)
 
 
 def reader_for(root: Node, readers: Sequence[Reader]) -> Reader | None:
@@ -103,28 +113,32 @@ class Binding:
 
         def claim(keys: tuple[str, ...], node: Node, rest: str) -> bool:
             reader = reader_for(self.root, self.template.readers)
-            if not (path := reader and keys and reader.table_at(keys, node, rest)):
+            path = reader.table_at(keys, node, rest) if reader and keys else None
+            if path is None:
                 return False
             cell_settings.setdefault(path, []).append(setting._replace(path=rest))
             return True
 
         self.root = apply_setting(self.root, setting, claim)
 
-    def read(self) -> Problem:
-        root, scope = self.root, self.scope
+    @property
+    def reader(self) -> Reader:
         readers = self.template.readers
-        reader = reader_for(root, readers)
-        keys = (*reader.keys, *COMMON_KEYS) if reader else self.template.keys
-        fields = root.fields("a problem", (), keys)
-        if reader is None:
-            marks = listing((f"'{key}'" for each in readers[::-1] for key in each.marks), "or")
-            raise root.error(f"a problem needs {marks}")
+        if reader := reader_for(self.root, readers):
+            return reader
+        self.root.fields("a problem", (), self.template.keys)  # a misspelt key is the likely cause
+        marks = listing((f"'{key}'" for each in readers[::-1] for key in each.marks), "or")
+        raise self.root.error(f"a problem needs {marks}")
+
+    def read(self) -> Problem:
+        root, scope, reader = self.root, self.scope, self.reader
+        fields = root.fields("a problem", (), (*reader.keys, *COMMON_KEYS))
         if "loss" in fields and "utility" in fields:
             root.one_of("a problem", fields, "loss", "utility")
         if node := fields.get("encoding"):
             with node.blamed():
                 scope.encoding = check_encoding(node.as_text("'encoding'"))
-        texts = {key: fields[key].as_text(f"'{key}'") for key in COMMON_KEYS[:3] if key in fields}
+        texts = {key: fields[key].as_text(f"'{key}'") for key in _TEXT_KEYS if key in fields}
         common: Common = {
             "name": texts.get("name", Path(self.template.file).stem),
             "file": self.template.file,
@@ -171,11 +185,12 @@ class Binding:
         return self.template.bind([*self.settings, setting])
 
     def input(self, problem: Problem, name: str) -> Input:
-        from bayesdec_cli.files.inputs import find_input
+        self.refuse_if_idle(name, self.locate(), ignoring="policies")
+        finder = self.reader.inputs(self, problem)
+        parameter = self.parameter_at(name)
+        return finder.parameter(name, parameter) if parameter else finder.at_path(name)
 
-        return find_input(self, problem, name)
-
-    def inputs(self, problem: Problem) -> list[Input]:
-        from bayesdec_cli.files.inputs import list_inputs
-
-        return list_inputs(self, problem)
+    def inputs(self, problem: Problem) -> tuple[list[Input], list[str]]:
+        finder = self.reader.inputs(self, problem)
+        inputs = [self.input(problem, name) for name in finder.names()]
+        return inputs, list(dict.fromkeys(finder.notes))

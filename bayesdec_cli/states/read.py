@@ -10,7 +10,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.problem import Common
-from bayesdec_cli.files.layout import matrix_cells, order_of, outline, texts
+from bayesdec_cli.files.layout import layout_of, matrix_cells, order_of, texts
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.files.probabilities import complete, one_column, read_probabilities
@@ -162,21 +162,20 @@ def _column_orders(root: Node, scope: Scope) -> tuple[list[list[str]], int | Non
     """Every order in which the tables name the states, and how many columns they have."""
     tests = root.get("tests")
     holders = [test for _, test in tests.entries] if isinstance(tests, Mapping) else []
-    tables = [root.get("loss"), root.get("utility")]
-    tables = [*(holder.get("likelihood") for holder in (root, *holders)), *tables]
+    likelihoods = [holder.get("likelihood") for holder in (root, *holders)]
+    payoffs, rows = root.get("loss") or root.get("utility"), root.get("rows")
     orders, width = [], None
-    for table in (resolve(each, scope) for each in tables if each):
+    for node in filter(None, (*likelihoods, payoffs)):
+        table = resolve(node, scope)
         if isinstance(table, Scalar) or is_yes_or_no(table):
             continue
-        shape = outline(table, "this table")
-        rows_are_states = table is (root.get("loss") or root.get("utility")) and (
-            (rows := root.get("rows")) and rows.says("states")
-        )
-        numbered = Names.numbered("state", shape.height).are(texts(shape.outer))
+        layout = layout_of(table, "this table")
+        rows_are_states = node is payoffs and rows and rows.says("states")
+        numbered = Names.numbered("state", layout.height).are(texts(layout.side))
         if is_densities(table) or rows_are_states or numbered:
-            orders.append(texts(shape.outer))
+            orders.append(texts(layout.side))
             continue
-        orders += [row.keys for row in shape.rows if isinstance(row, Mapping)]
-        orders.append(texts(shape.inner))
-        width = width or shape.width
+        orders += [row.keys for row in layout.rows if isinstance(row, Mapping)]
+        orders.append(texts(layout.top))
+        width = width or layout.width
     return [order for order in orders if order], width

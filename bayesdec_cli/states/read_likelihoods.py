@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.names import Names, fold
-from bayesdec_cli.files.layout import read_table
+from bayesdec_cli.files.layout import read_state_table
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.probabilities import complete
@@ -33,11 +34,11 @@ def is_densities(node: Node) -> bool:
 
 def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | None) -> Likelihood:
     if not is_densities(node):
-        return _read_likelihood_table(node, scope, states, declared, "likelihood")
+        return read_likelihood_table(node, scope, states, declared, "likelihood")
     if declared or scope.exact:
         unwanted = "'observations'" if declared else "--exact"
         raise node.error(f"{unwanted} is for a likelihood table, but these are distributions")
-    from bayesdec_cli.distributions.read import read_densities
+    from bayesdec_cli.states.read_densities import read_densities
 
     return read_densities(node, scope, states)
 
@@ -65,18 +66,20 @@ def _read_test(name: str, node: Node, scope: Scope, states: Names) -> Test:
         raise fields["likelihood"].error("a test needs a table of results, not distributions")
     path = f"tests.{name}.likelihood"
     return Test(
-        name, _read_likelihood_table(fields["likelihood"], scope, states, None, path), cost, repeat
+        name, read_likelihood_table(fields["likelihood"], scope, states, None, path), cost, repeat
     )
 
 
-def _read_likelihood_table(
+def read_likelihood_table(
     node: Node, scope: Scope, states: Names, declared: Names | None, path: str
 ) -> LikelihoodTable:
+    """A table, or a yes-or-no test. `path` is the name by which `--set` finds its cells."""
     if is_yes_or_no(node):
         table = _read_yes_or_no(node, scope, states, declared)
     else:
         noun = "observation" if path == "likelihood" else "result"
-        table = read_table(resolve(node, scope, states), scope, states, noun, declared)
+        node = resolve(node, scope, states)
+        table = read_state_table(node, scope, states, noun, declared, probabilities=True)
     scope.tables[path] = table
     settings = scope.cell_settings.get(path, ())
     what = "the likelihoods for state {}"
@@ -96,14 +99,17 @@ def _read_yes_or_no(node: Node, scope: Scope, states: Names, declared: Names | N
             "leave one out" if len(states) > 1 else "add another to the prior, as in 'well: rest'"
         )
         raise detects.error(f"this detects every state; {mend}")
-    hits, misses = [], []
-    for key in ("sensitivity", "specificity"):
+
+    def right_and_wrong(key: str) -> tuple[Number, Number]:
         scope.probability(fields[key], f"the {key}")
-        hits.append(scope.number(fields[key], key))
-        misses.append(scope.convert(1 - scope.value(fields[key], key)))
-    if_ill, if_well = np.array([[hits[0]], [misses[0]]]), np.array([[misses[1]], [hits[1]]])
+        return scope.number(fields[key], key), scope.convert(1 - scope.value(fields[key], key))
+
+    true_positive, false_negative = right_and_wrong("sensitivity")
+    true_negative, false_positive = right_and_wrong("specificity")
+    if_ill = np.array([[true_positive], [false_negative]])
+    if_well = np.array([[false_positive], [true_negative]])
     values = np.where(detected, if_ill, if_well)
-    results = Names("result", ("positive", "negative"), (declared and declared.descriptions) or {})
+    results = Names("result", ("positive", "negative"), declared.descriptions if declared else {})
     if declared and not results.are(declared):
         raise node.error("this test's results are positive and negative; remove 'observations'")
     return StateTable(node, results, states, values, probabilities=True)

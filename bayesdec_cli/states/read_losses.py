@@ -7,7 +7,7 @@ from bayesdec_cli.core.arrays import as_numbers
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names
 from bayesdec_cli.files.formulas import parse_formula
-from bayesdec_cli.files.layout import check_size, outline, read_table
+from bayesdec_cli.files.layout import check_size, layout_of, read_state_table
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Node, Scalar
 from bayesdec_cli.files.scope import Scope
@@ -24,10 +24,12 @@ def read_loss(
         table = _zero_one(key, node, scope, states, actions)
     else:
         transposed = rows.choice("kind of row", ("actions", "states")) == "states" if rows else None
-        table = read_table(node, scope, states, "action", actions, transposed=transposed)
+        table = read_state_table(
+            node, scope, states, "action", actions, probabilities=False, transposed=transposed
+        )
     settings = scope.cell_settings.get(key, [])
     for setting in settings:
-        table.apply(setting, scope, can_grow=actions is None)
+        table.apply(setting, scope.payoff_cell, can_grow=actions is None)
     # A cell that is being varied goes by action and then state, so it leaves no doubt.
     if rows is None and not isinstance(node, Scalar) and not any(each.round for each in settings):
         _refuse_if_ambiguous(key, table, states)
@@ -56,8 +58,8 @@ def _zero_one(
 
 def _refuse_if_ambiguous(key: str, table: StateTable, states: Names) -> None:
     """Where the actions are named after the states, both ways round are common."""
-    shape = outline(table.node, key)
-    if not states.are(table.rows) or table.transposed or (shape.inner and not shape.outer):
+    layout = layout_of(table.node, key)
+    if not states.are(table.rows) or table.transposed or (layout.top and not layout.side):
         return
     square = table.values[[table.rows.index(state) for state in states]]
     if len(unequal := np.argwhere(square != square.T)):

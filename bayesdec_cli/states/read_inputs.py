@@ -1,0 +1,39 @@
+"""What the keys of a states problem mean to a sensitivity analysis."""
+
+import math
+from typing import ClassVar
+
+from bayesdec_cli.core.problem import Input
+from bayesdec_cli.files.inputs import Inputs
+from bayesdec_cli.files.nodes import Node
+from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
+from bayesdec_cli.states.read_likelihoods import is_yes_or_no
+
+
+class StatesInputs(Inputs):
+    problem: StatesProblem
+    defaults: ClassVar = {"cost": 0.0, "repeat": 1.0}
+    probability_keys = ("sensitivity", "specificity", "p")
+    named_sections = ("loss", "utility", "tests", "likelihood")
+    skipped_sections = ("states", "actions", "observations", "rows")
+    skipped_keys = ("detects",)
+
+    def implied_paths(self) -> list[str]:
+        return [f"tests.{test.name}.cost" for test in self.problem.tests]
+
+    def is_in_cells(self, node: Node) -> bool:
+        return not is_yes_or_no(node)
+
+    def is_linear_probability(self, keys: list[str]) -> bool:
+        if keys[0] != "tests":
+            return True
+        return self.problem.tests[self.problem.test_names.index(keys[1])].repeat == 1
+
+    def linear_sections(self) -> set[str]:
+        has_table = isinstance(self.problem.likelihood, LikelihoodTable)
+        return {"prior", "likelihood"} if has_table else {"prior"}
+
+    def number(self, name: str, value: float, keys: list[str], key: str) -> Input:
+        if keys[0] == "tests" and key not in self.probability_keys:
+            return Input(name, value, 0, math.inf, linear=key == "cost")
+        return super().number(name, value, keys, key)
