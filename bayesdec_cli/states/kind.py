@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, ClassVar
 
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, fold
-from bayesdec_cli.core.problem import Common
+from bayesdec_cli.core.problem import Common, Problem
 from bayesdec_cli.core.result import Result, Solution
 from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
 
 if TYPE_CHECKING:
+    from bayesdec_cli.files.inputs import Inputs
     from bayesdec_cli.states.problem import StatesProblem
 
 
@@ -34,6 +35,11 @@ class States(Kind["StatesProblem"]):
         from bayesdec_cli.states.read import read_states_problem
 
         return read_states_problem(fields, binding.scope, _states(binding), common)
+
+    def inputs(self, binding: Binding, problem: Problem) -> "Inputs":
+        from bayesdec_cli.states.read_inputs import StatesInputs
+
+        return StatesInputs(binding.root, binding.scope, problem)
 
     def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
         from bayesdec_cli.states.read_likelihoods import YES_OR_NO_KEYS, is_densities, is_yes_or_no
