@@ -76,7 +76,7 @@ def sensitivity(
 ) -> "AnyResult":
     """When the answer would change. `vary` gives names, or a (low, high) range for each."""
     from bayesdec_cli.files.formulas import parse_numbers
-    from bayesdec_cli.sensitivity.profiles import analyse
+    from bayesdec_cli.sensitivity_analysis.analysis import analyse
 
     problem = _with_loss(problem)
     ranges: dict[str, tuple[float, float] | None] = {}

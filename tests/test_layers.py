@@ -13,7 +13,7 @@ LAYERS = [
     *("core", "output", "files", "kind"),
     *("distributions", "sample", "draws"),
     *("states", "quantity", "search", "kinds"),
-    *("rows", "sensitivity"),
+    *("rows", "sensitivity_analysis"),
     *("api", "__init__", "commands", "__main__"),
 ]
 READERS = r"(files|draws)\..*|.*\.read\w*"

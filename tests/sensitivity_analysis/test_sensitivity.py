@@ -1,6 +1,7 @@
 """Switches, against closed forms and against solving on either side."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -8,7 +9,6 @@ from conftest import random_plan_problem, random_table_problem
 from pytest import approx
 
 import bayesdec_cli as bayesdec
-from bayesdec_cli.sensitivity.variation import decision_of
 
 
 def sweep(mapping, name, span=None):
@@ -16,7 +16,7 @@ def sweep(mapping, name, span=None):
 
 
 def decision(mapping, name, value):
-    return decision_of(bayesdec.solve(bayesdec.load(mapping, settings={name: value})))
+    return bayesdec.solve(bayesdec.load(mapping, settings={name: value})).decision
 
 
 @pytest.mark.parametrize("make", [random_table_problem, random_plan_problem])
@@ -216,3 +216,40 @@ def test_a_number_that_must_be_odd_takes_odd_values(shell):
     line = "sensitivity ground-team.yaml --set location.samples=2000 --vary budget.square"
     curve = shell.json(line)["inputs"][0]["curve"]
     assert [point["value"] for point in curve] == [1, 3, 5, 7, 9, 11, 13]
+
+
+BET = {"prior": {"win": 0.25, "lose": 0.75}, "utility": {"bet": [10, -2], "pass": [0, 0]}}
+
+
+def test_a_curve_has_the_sign_of_a_utility():
+    """The bet is worth 12 p - 2."""
+    (found,) = bayesdec.sensitivity(BET, "prior.win").inputs
+    assert found.switches == approx([1 / 6])
+    assert [(each.from_, each.decision) for each in found.intervals] == [
+        (0, "pass"),
+        (approx(1 / 6), "bet"),
+    ]
+    for point in found.curve:
+        assert point.expected_utility["bet"] == approx(12 * point.value - 2)
+        assert point.bayes_utility == approx(max(0, 12 * point.value - 2))
+
+
+@pytest.mark.parametrize("vary", [(), "prior.win"])
+def test_an_analysis_pickles(vary):
+    result = bayesdec.sensitivity(BET, vary)
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.to_dict(), str(copy)) == (result.to_dict(), str(result))
+
+
+def test_an_action_that_comes_between_two_values_of_a_coarse_scan_is_found():
+    """E[x^2] = 1 + sd^2 costs 3 at an sd of sqrt(2), where `half` has just become the best."""
+    unknowns = {"x": {"prior": {"normal": {"mean": 1, "sd": 1}}}}
+    loss = {"go": "x * x", "half": "x * x / 2 + 1.5", "stay": 3.01}
+    assert nearest({"unknowns": unknowns, "loss": loss})["unknowns.x.prior.normal.sd"] == approx(
+        [2**0.5]
+    )
+
+
+def test_fractions_are_refused():
+    with pytest.raises(bayesdec.BayesdecError, match="works in floats"):
+        bayesdec.sensitivity(bayesdec.load(BET, exact=True))

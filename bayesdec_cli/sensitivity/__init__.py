@@ -1,1 +1,0 @@
-"""When the answer would change, for any kind of problem."""
