@@ -93,6 +93,17 @@ class Solution(Result):
         """
         return np.array([list(self.alternatives.values())])
 
+    @property
+    def loss_spread(self) -> float:
+        """How far apart the losses are, which gives a size to an input that is now 0."""
+        losses = self.alternatives.values()
+        return float(max(losses, default=0) - min(losses, default=0))
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it took an integral, a simulation or a whole map, and so is costly to repeat."""
+        return False
+
 
 class Verdict(Record):
     """The expected loss of each action under one belief, and which are best."""

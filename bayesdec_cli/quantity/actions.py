@@ -88,6 +88,11 @@ class Choice(Solution, Verdict, Diagnostics):
         close = (name for (name, error), gap in gaps if not gap >= _CLOSE * error)
         return [name for name in close if name != self.action]
 
+    @property
+    def is_slow(self) -> bool:
+        curved = (each.degree({name: 1}) > 1 for each in self.loss.formulas for name in each.names)
+        return isinstance(self.belief, Mapping) and any(curved)
+
 
 class ActionsSolution(Choice):
     """The best action, and what it would be worth to know every unknown before choosing."""
