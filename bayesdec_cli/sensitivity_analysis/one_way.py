@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol, TypeAlias
 import numpy as np
 
 from bayesdec_cli.core import limits
-from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Input
 from bayesdec_cli.core.progress import tracked
@@ -52,7 +52,7 @@ class CurvePoint(Record):
     error_probability: float | None = None
     probability_best: dict[str, float] | None = None
     optimum: Detail[Loss[float]]
-    alternatives: Detail[Loss[dict[str, Number]]]
+    alternatives: Detail[Loss[dict[str, float]]]
 
     @classmethod
     def of(cls, value: float, solution: Solution) -> "CurvePoint":
@@ -60,7 +60,8 @@ class CurvePoint(Record):
         if headlines.get("expected_loss", 0) is None:  # as at a mode: null, and not left out
             headlines["expected_loss"] = math.nan
         optimum = float(solution.bayes_risk)
-        return cls(value=value, optimum=optimum, alternatives=solution.alternatives, **headlines)
+        alternatives = {name: float(loss) for name, loss in solution.alternatives.items()}
+        return cls(value=value, optimum=optimum, alternatives=alternatives, **headlines)
 
 
 class Sweep(Record):
@@ -103,7 +104,7 @@ class Sweep(Record):
         for point in self.curve:
             best = best_of(point.alternatives.values(), default=0)
             for name, loss in point.alternatives.items():
-                gap[name] = min(gap[name], float(abs(loss - best)))
+                gap[name] = min(gap[name], abs(loss - best))
                 chance[name] = max(chance[name], (point.probability_best or {}).get(name, 0))
         ranked = sorted(gap, key=lambda name: (gap[name] > 0, -chance[name], gap[name]))
         return [name for name in gap if name in ranked[:most]]
