@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from itertools import chain, pairwise
@@ -60,8 +61,12 @@ class Formula(NamedTuple):
 
     def array(self, values: Mapping[str, Any]) -> Array:
         """The value for every element of the arrays in `values`; NaN where there is none."""
-        with np.errstate(all="ignore"):
+        with suppress(FloatingPointError), np.errstate(all="ignore", over="raise"):
             return np.asarray(self._fold(np.float64, values.__getitem__, _apply_to_arrays))
+        # A part may overflow though the whole does not, as in log(1 + exp(x)).
+        with np.errstate(all="ignore"):
+            wide = {name: np.asarray(values[name], np.longdouble) for name in self.names}
+            return np.asarray(self._fold(np.float64, wide.__getitem__, _apply_to_arrays), float)
 
     def degree(self, degrees: Mapping[str, float]) -> float:
         """The degree as a polynomial, given that of some names; infinite if it is not one."""

@@ -81,10 +81,29 @@ def expectation(
         )
 
     with np.errstate(all="ignore"):
-        knots = _halved(log_f, _closing_in(_grid(distribution), corners))
+        knots, last = _closing_in(_grid(distribution), corners), _near_one(distribution, function)
+        knots = _halved(log_f, knots[knots <= _SLIVERS[1]] if last else knots)
         x, weights = _points(knots[:-1], knots[1:])
         terms, values = np.exp(log_f(x) + np.log(weights)), function(x)
+    terms, values = np.append(terms, abs(last)), np.append(values, last)
     return float(terms[values > 0].sum()), float(terms[values < 0].sum())
+
+
+def _near_one(distribution: Distribution, function: Callable[[Array], Array]) -> float:
+    """What the last sliver below 1 adds, if the function follows a power or a log of 1 - x there.
+
+    Floats are too far apart there to integrate it, so it is extrapolated. Otherwise this is 0.
+    """
+    if distribution.high != 1:
+        return 0.0
+    x = 1 - (1 - _SLIVERS[1]) / 64.0 ** np.arange(3)
+    values, tails = function(x), distribution.sf(x)
+    first, second = np.diff(values)
+    growth, decay = np.log(second / first), np.log(tails[0] / tails[1])
+    if not -np.inf < growth < decay < np.inf:
+        return 0.0
+    slope = first * (growth / np.expm1(growth) if growth else 1)
+    return float(tails[0] * (values[0] + slope / (decay - growth)))
 
 
 def _grid(*factors: Distribution) -> Array:

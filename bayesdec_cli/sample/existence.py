@@ -22,7 +22,8 @@ from bayesdec_cli.sample.unknowns import Unknowns
 NEGLIGIBLE = 1e-9
 
 _PARTICLES = 4096
-_LEVEL_NOISE = 0.08  # in the log of a level's probability
+_PEAK_SHARE = 1e-4  # of the largest part of the expectation
+_LEVEL_NOISE = 0.2  # in the log of a level's probability
 _NEAREST = 1e-13  # relative: how near to an end of the support floats can be trusted
 _DIRECTIONS = 8192
 
@@ -31,8 +32,8 @@ class UndefinedError(BayesdecError):
     """The message says why an expectation does not exist."""
 
 
-def require_expectation(formula: Formula, unknowns: Unknowns) -> None:
-    """The unknowns are just those of the formula."""
+def require_expectation(formula: Formula, unknowns: Unknowns) -> list[Formula]:
+    """Returns margins for the rare events, if any, in which a small divisor adds much to it."""
     held = unknowns.values(np.random.default_rng(0).standard_normal((unknowns.dimension, 5, 1)))
     for name, belief in unknowns.beliefs.items():
         continuous = isinstance(belief, Distribution) and not belief.discrete
@@ -42,9 +43,13 @@ def require_expectation(formula: Formula, unknowns: Unknowns) -> None:
             and _diverges(formula, name, belief, held)
         ):
             raise UndefinedError(f"it grows faster than the density of {name} falls away")
-    for divisor in divisors(formula):
-        if not all(unknowns.beliefs[name].discrete for name in divisor.names):
-            _require_no_pole(formula, divisor, unknowns)
+    small = (
+        Formula.of("-", reach, Formula.of("abs", divisor))
+        for divisor in divisors(formula)
+        if not all(unknowns.beliefs[name].discrete for name in divisor.names)
+        for reach in _peak_widths(formula, divisor, unknowns)
+    )
+    return list(small)
 
 
 def require_light_tails(formula: Formula, unknowns: Unknowns, scale: float) -> None:
@@ -79,22 +84,33 @@ def where(columns: Mapping[str, Array], point: int) -> str:
     return f", where {values}" if values else ""
 
 
-def _require_no_pole(formula: Formula, divisor: Formula, unknowns: Unknowns) -> None:
-    """Regions ever nearer to the divisor's zeros must add less and less to the expectation."""
+def _peak_widths(formula: Formula, divisor: Formula, unknowns: Unknowns) -> list[float]:
+    """How small the divisor is, in each of the ever smaller regions that add to the expectation.
+
+    Near a pole, each adds as much as the one before.
+    """
     whole, near = unknowns.function(formula), unknowns.function(divisor)
-    logs: list[float] = []
+    logs, widths = list[float](), list[float]()
     for level in levels(lambda z: -abs(near(z)), unknowns.dimension, _PARTICLES, 0):
         sizes = np.nan_to_num(abs(whole(level.points)), nan=0, posinf=np.inf)
         # The first levels may all lie where the formula is 0, so the largest tenth speaks for each.
         added = level.probability * np.partition(sizes, -_PARTICLES // 10)[-_PARTICLES // 10]
-        if added == np.inf or len(np.unique(level.margins)) < _PARTICLES // 50:
-            break  # Floats can go no nearer.
+        if added == np.inf:
+            break
         logs.append(math.log(added) if added else -math.inf)
-        if len(logs) > 3 and logs[-1] <= max(logs) + math.log(NEGLIGIBLE):
-            return
+        widths.append(float(-level.margins.min()))
+        died_away = len(logs) > 3 and logs[-1] <= max(logs) + math.log(NEGLIGIBLE)
+        if died_away or len(np.unique(level.margins)) < _PARTICLES // 50:  # Floats go no nearer.
+            break
     half = len(logs) // 2
-    if half > 3 and logs[-1] > logs[half] - 4 * _LEVEL_NOISE * math.sqrt(half):
+    level_off = half > 3 and logs[-1] > logs[half] - 4 * _LEVEL_NOISE * math.sqrt(half)
+    if level_off and not died_away and widths[-1] < widths[-3] / 2:
         raise UndefinedError("it divides by something that can be as near to 0 as you like")
+    # A part that shrinks nearly as fast as its probability is one that plain points will find.
+    rarities = np.arange(len(logs)) * math.log(8) / 2
+    counts = np.add(logs, rarities) > max(logs[:2], default=0)
+    counts &= np.array(logs) > max(logs, default=0) + math.log(_PEAK_SHARE)
+    return [width for width, kept in zip(widths[2:], counts[2:], strict=True) if kept]
 
 
 def _diverges(formula: Formula, name: str, belief: Distribution, held: dict[str, Any]) -> bool:

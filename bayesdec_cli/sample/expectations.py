@@ -1,7 +1,7 @@
 """The expectation of a formula of independent unknowns: exact as far as may be, else simulated."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -158,13 +158,25 @@ def _landmarks(function: Callable[[Array], Array], grid: Array) -> Array:
     return np.union1d(turns, zeros)
 
 
+def _rounding_near_one(
+    formula: Formula, name: str, belief: Distribution | Points, usual: Mapping[str, Array]
+) -> float:
+    """About what is lost where a probability is nearer to 1 than floats can tell."""
+    if not isinstance(belief, Distribution) or belief.high != 1 or belief.discrete:
+        return 0.0
+    far, near = 1 - 2.0**-23, 1 - 2.0**-53
+    with np.errstate(invalid="ignore"):
+        change = abs(formula.array({**usual, name: near}) - formula.array({**usual, name: far}))
+    return float(belief.sf(near) * np.nan_to_num(change, posinf=0).mean())
+
+
 @lru_cache(maxsize=256)
 def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
     unknowns = Unknowns(dict(beliefs))
     function = unknowns.function(formula)
     points, weights = survey(unknowns.dimension)
     values = defined(function(points), weights, unknowns.values(points))
-    existence.require_expectation(formula, unknowns)
+    near_poles = existence.require_expectation(formula, unknowns)
     centre = float(Points(values, weights).quantile(0.5))
 
     def size(z: Array) -> Array:
@@ -176,12 +188,14 @@ def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
 
     existence.require_light_tails(formula, unknowns, float(abs(values) @ weights) or 1.0)
     sides = corners(formula)
-    sampler = adapt(size, [unknowns.event(side.margin) for side in sides], unknowns.dimension)
+    margins = [*(side.margin for side in sides), *near_poles]
+    sampler = adapt(size, list(map(unknowns.event, margins)), unknowns.dimension)
     found = average(figures, sampler, centre)
     usual = unknowns.values(points[:, :256])
     unseen = [
-        p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=True) if p
+        p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=False) if p
     ]
+    unseen += [_rounding_near_one(formula, name, belief, usual) for name, belief in beliefs]
     magnitude = abs(centre) + abs(float(found.mean[0]) - centre)
     error = math.hypot(found.least_error[0], *unseen, 4 * math.ulp(magnitude))
     return Expectation(found.replicates[0], error, magnitude)

@@ -50,7 +50,7 @@ class Sampler(NamedTuple):
     def cost(self) -> float:
         """Of a point, in evaluations of one coordinate."""
         dimension = len(self.proposal.components[0].mean)
-        return dimension * (1 + 20 * len(self.narrow)) + len(self.proposal.components)
+        return dimension * (1 + 25 * len(self.narrow)) + len(self.proposal.components)
 
     def draw(self, start: int, seed: int) -> tuple[Array, Array]:
         """Points of shape (dimension, points), and weights that sum to about 1."""
@@ -79,15 +79,18 @@ def adapt(size: Function, events: Sequence[Event], dimension: int) -> Sampler:
     points, _ = survey(dimension)
     fitted, narrow, missed = list[Component](), list[Event](), list[float]()
     for event in events:
-        probability, inside = _find(event, points)
-        missed.append(0.0 if inside.size else probability)
-        if not inside.size:
+        hits = points[event.axes][:, event.at(points) > 0]
+        missed.append(0.0)
+        if (event.at(points[:, : BLOCK // len(_SCALES)]) > 0).mean() > _RARE:
             continue
-        # One normal suits a ring, and several suit regions that lie apart.
-        fits = [list(fit(each, event.axes, dimension)) for each in ([inside], split(inside))]
-        variances = [_relative_variance(event, each) for each in fits]
-        if min(variances) < _NARROW:
-            fitted += fits[0] if 2 * variances[0] < variances[1] else fits[1]
+        for particles in (_PARTICLES, BLOCK):  # Few may all end up in one part of a thin region.
+            probability, inside = _find(event, hits, particles)
+            if not inside.size or (components := _cover(event, inside, dimension, particles)):
+                break
+        if not inside.size:
+            missed[-1] = probability
+        elif components:
+            fitted += components
         elif _matters(event, size, points):
             narrow.append(event)
 
@@ -106,32 +109,30 @@ def adapt(size: Function, events: Sequence[Event], dimension: int) -> Sampler:
     return Sampler(proposal, narrow, missed)
 
 
-def _find(event: Event, points: Array) -> tuple[float, Array]:
-    """The probability of a rare event, and points in it. Neither, for a common one."""
-    hits = event.at(points) > 0
-    if hits[: BLOCK // len(_SCALES)].mean() > _RARE:
-        return 0.0, np.zeros(0)
-    probability, found, _ = subsets.reach(event.margin, len(event.axes), _PARTICLES, 0)
+def _find(event: Event, hits: Array, particles: int) -> tuple[float, Array]:
+    """The probability of a rare event, and points in it."""
+    probability, found, _ = subsets.reach(event.margin, len(event.axes), particles, 0)
     # Subset simulation follows the margin, which may lead to only one region of several.
-    starts = np.hstack([found[:, : _PARTICLES // 2], points[event.axes][:, hits][:, :_PARTICLES]])
+    starts = np.hstack([found[:, : particles // 2], hits[:, :_PARTICLES]])
     if not starts.size:
         return probability, starts
     starts = starts[:, np.resize(np.arange(starts.shape[1]), max(starts.shape[1], _PARTICLES))]
-    steps = _SETTLING_STEPS * min(len(event.axes), 10)
+    steps = _SETTLING_STEPS * min(len(event.axes), 10) * _PARTICLES // particles
     return probability, subsets.settle(lambda z: event.margin(z) > 0, starts, steps, 0)
 
 
-def _relative_variance(event: Event, components: list[Component]) -> float:
-    """Of one point's estimate of the event's probability."""
-    proposal = Proposal.of(components, np.ones(len(components)), BLOCK)
-    hits = np.zeros(0)
-    for seed in range(8):
-        points, weights = proposal.draw(0, _PILOT_SEED + seed)
-        if len(hits := np.append(hits, weights[event.at(points) > 0])) > 100:
-            break
-    if not hits.any():
-        return np.inf
-    return float((seed + 1) * BLOCK * ((hits / hits.sum()) ** 2).sum())
+def _cover(event: Event, inside: Array, dimension: int, particles: int) -> list[Component]:
+    """Normals that suit an event, judged on points that they were not fitted to; or none."""
+    probability, others, _ = subsets.reach(event.margin, len(event.axes), particles, 1)
+    trial = np.zeros((dimension, others.shape[1] + _PARTICLES // 4))
+    trial[event.axes] = np.hstack([others, inside[:, -_PARTICLES // 4 :]])
+    # One normal suits a ring, and several suit regions that lie apart.
+    fits = [list(fit(each, event.axes, dimension)) for each in ([inside], split(inside))]
+    proposals = (Proposal.of(each, np.ones(len(each)), BLOCK) for each in fits)
+    whole, parts = (each.weights(trial).mean() / probability for each in proposals)
+    if others.size and min(whole, parts) > _NARROW:  # These are relative variances.
+        return []
+    return fits[0] if 2 * whole < parts else fits[1]
 
 
 def _matters(event: Event, size: Function, points: Array) -> bool:

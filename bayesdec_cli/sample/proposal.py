@@ -10,6 +10,7 @@ from bayesdec_cli.core.arrays import Array, from_logs
 from bayesdec_cli.sample.quasirandom import normal_points
 
 _WIDENING = 1.2  # of a fitted sd, since too narrow a proposal costs more than too wide a one
+_THIN = 0.02
 _POINTS_PER_DIMENSION = 3  # the fewest from which a covariance is fitted
 
 
@@ -87,6 +88,10 @@ def fit(clusters: Iterable[Array], axes: Sequence[int], dimension: int) -> Itera
         yield Component(mean, 1.0, directions[sds > 1], sds[sds > 1])
         if (sds < 1).any():
             yield Component(mean, 1.0, directions, sds)
+        if (thin := sds < _THIN).any():  # a slab, along which the points could hardly move
+            yield Component(
+                directions[thin].T @ directions[thin] @ mean, 1.0, directions[thin], sds[thin]
+            )
 
 
 def _spread(points: Array) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ def independent_error(sums: Array, weights: Array) -> Array:
 
     This is the jackknife, which stays honest where a few batches hold most of the weight.
     """
-    if (size := len(weights)) < 2:
+    if (size := np.count_nonzero(weights)) < 2:
         return np.full(sums.shape[:-1], np.nan)
     total = weights.sum()
     residuals = sums - weights * (sums.sum(axis=-1, keepdims=True) / total)
@@ -48,7 +48,7 @@ def _chi_bound(freedom: int) -> float:
 
 def _autocorrelated_error(sums: Array, weights: Array) -> float:
     """Chains are laid end to end and measured from their common mean, as in Stan."""
-    if (size := len(sums)) < 2:
+    if np.count_nonzero(weights) < 2:
         return math.nan
     residuals = sums - weights * (sums.sum() / weights.sum())
     if (scale := abs(residuals).max()) <= _ROUNDING * abs(sums).max():
@@ -56,7 +56,7 @@ def _autocorrelated_error(sums: Array, weights: Array) -> float:
     residuals /= scale
     error = float(independent_error(sums, weights))
     # A lag-1 correlation that chance explains would only add noise.
-    if abs(residuals[1:] @ residuals[:-1]) > 2.5 * (residuals @ residuals) / math.sqrt(size):
+    if abs(residuals[1:] @ residuals[:-1]) > 2.5 * (residuals @ residuals) / math.sqrt(len(sums)):
         return error * math.sqrt(_autocorrelation_time(residuals))
     return error
 
