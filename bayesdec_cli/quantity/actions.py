@@ -75,7 +75,7 @@ class Choice(Solution, Verdict, Diagnostics):
     loss: Detail[LossFormulas]
     belief: Detail[JointBelief]
 
-    headlines: ClassVar = ("action",)
+    headlines: ClassVar[tuple[str, ...]] = ("action", "expected_loss")
 
     @computed
     def too_close_to_call(self) -> bool:
@@ -102,6 +102,8 @@ class ActionsSolution(Choice):
     evpi: float
     evpi_error: float
     points: Detail[int | None] = None  # how many quasi-random points these were found from
+
+    headlines: ClassVar = (*Choice.headlines, "evpi", "probability_best")
 
     @computed
     def regret(self) -> dict[str, float]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from bayesdec_cli.core.result import Diagnostics
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.families import Beta, Gamma
 from bayesdec_cli.output import phrases
@@ -13,19 +12,20 @@ from bayesdec_cli.output.numbers import number
 from bayesdec_cli.output.phrases import factor, figure
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.estimates import Estimates
-from bayesdec_cli.quantity.problem import Data, NamedActions, QuantityProblem, Unknown
+from bayesdec_cli.quantity.problem import Data, NamedActions, Unknown
 from bayesdec_cli.quantity.summaries import Summary
 from bayesdec_cli.quantity.updating import conjugate, conjugate_form
 
 
-def beliefs(unknowns: Mapping[str, Unknown], diagnostics: Diagnostics) -> Iterator[Block]:
+def beliefs(unknowns: Mapping[str, Unknown]) -> Iterator[Block]:
+    """There are no unknowns where the belief is draws."""
     for name, (prior, data) in islice(unknowns.items(), MOST_ROWS):
         lines = [f"  The prior is {_notation(prior.notation)}."]
         if data:
             lines += [f"  The data are {_data_words(data)}.", *_update(conjugate_form(prior), data)]
         yield Lines(f"The belief about {name}", lines)
     yield from left_out(len(unknowns), "unknowns")
-    if diagnostics.draws:
+    if not unknowns:
         yield "Each expectation is the average over the draws, by their weights if they have any."
 
 
@@ -44,9 +44,8 @@ def estimates(solution: Estimates) -> Iterator[Block]:
     yield from left_out(len(solution.estimates), "estimates")
 
 
-def expected_losses(problem: QuantityProblem, solution: ActionsSolution) -> Iterator[Block]:
-    assert isinstance(problem.loss, NamedActions)
-    actions, typed = solution.actions, problem.loss.formulas
+def expected_losses(named: NamedActions, solution: ActionsSolution) -> Iterator[Block]:
+    actions, typed = named.actions, named.formulas
     lines = [
         f"  {actions[a]}: E[{typed[a].text}] = {figure(solution.losses[a])}"
         for a in phrases.leading(solution.gaps)

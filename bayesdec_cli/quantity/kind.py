@@ -47,12 +47,12 @@ class Quantity(Kind["QuantityProblem"]):
 
     def risk(self, problem: "QuantityProblem", policies: Sequence[str]) -> Risks:
         from bayesdec_cli.core.policies import score_alternatives
-        from bayesdec_cli.output.risks import RisksView
+        from bayesdec_cli.quantity.report import QuantityRisksView
         from bayesdec_cli.quantity.solve import choose_action
 
         if named := _named_actions(problem):
-            return RisksView.of(score_alternatives(choose_action(*named), policies))
-        return RisksView.of(_score_guesses(_estimates(problem), policies))
+            return QuantityRisksView.of(score_alternatives(choose_action(*named), policies))
+        return QuantityRisksView.of(_score_guesses(_estimates(problem), policies))
 
     def check(self, problem: "QuantityProblem") -> Check:
         if not problem.has_loss:

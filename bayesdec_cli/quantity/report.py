@@ -12,17 +12,21 @@ from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
 from bayesdec_cli.output.numbers import number, percent, position, probability
+from bayesdec_cli.output.risks import RisksView
 from bayesdec_cli.output.view import View
 from bayesdec_cli.quantity import explain
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.estimates import Estimates
-from bayesdec_cli.quantity.problem import QuantityProblem
+from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem
 from bayesdec_cli.quantity.summaries import ModeRemarks, Summaries, Summary, spread, summary
 
 if TYPE_CHECKING:
     from bayesdec_cli.output.panels import Panel
 
 _CLEARLY_MORE = 1e-4  # a difference between chances of being best that is worth a remark
+_ERROR_OF_THE_GAP = (
+    " The error of the gap is the standard error of the difference from the best action."
+)
 
 
 class ActionsView(View[ActionsSolution]):
@@ -38,7 +42,7 @@ class ActionsView(View[ActionsSolution]):
             errors = [number(error, 2) for error in solution.difference_error.values()]
             errors[solution.choice] = "-"
             columns["error of the gap"] = errors
-            gap = " The error of the gap is the standard error of the difference from the best action."
+            gap = _ERROR_OF_THE_GAP
         yield from phrases.actions_table("Each action", solution, **columns)
         evpi = phrases.with_unit(solution.measure, number(solution.evpi))
         yield f"Knowing every unknown before choosing would be worth {evpi} (the EVPI)."
@@ -76,9 +80,11 @@ class ActionsView(View[ActionsSolution]):
         return Sheet(list(columns), zip(*columns.values(), strict=True))
 
     def working(self) -> Iterator[Block]:
-        assert isinstance(problem := self.result.problem, QuantityProblem)
-        yield from explain.beliefs(problem.unknowns, self.result)
-        yield from explain.expected_losses(problem, self.result)
+        problem = self.result.problem
+        assert isinstance(problem, QuantityProblem)
+        assert isinstance(problem.loss, NamedActions)
+        yield from explain.beliefs(problem.unknowns)
+        yield from explain.expected_losses(problem.loss, self.result)
 
     def panels(self) -> "Iterable[Panel]":
         from bayesdec_cli.quantity.plot import losses_chart
@@ -115,7 +121,7 @@ class EstimatesView(View[Estimates]):
         return Sheet(["unknown", "estimate", "expected_loss"], rows)
 
     def working(self) -> Iterator[Block]:
-        yield from explain.beliefs(self.result.problem.unknowns, self.result)
+        yield from explain.beliefs(self.result.problem.unknowns)
         yield from explain.estimates(self.result)
 
     def panels(self) -> "Iterable[Panel]":
@@ -178,12 +184,18 @@ class SummariesView(View[Summaries]):
         return Sheet(["unknown", "mean", "sd", "median", "mode", "low", "high", "mle"], rows)
 
     def working(self) -> Iterable[Block]:
-        return explain.beliefs(self.result.models, self.result)
+        return explain.beliefs(self.result.models)
 
     def panels(self) -> "Iterable[Panel]":
         from bayesdec_cli.quantity.plot import belief_charts
 
         return belief_charts(self.result.beliefs, self.result.models)
+
+
+class QuantityRisksView(RisksView):
+    def working(self) -> Iterable[Block]:
+        assert isinstance(self.result.problem, QuantityProblem)
+        return explain.beliefs(self.result.problem.unknowns)
 
 
 def _remarks(modes: Mapping[str, ModeRemarks], diagnostics: Diagnostics) -> Iterator[Block]:
