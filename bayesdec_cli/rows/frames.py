@@ -48,12 +48,12 @@ def decide_rows(
     if clash := added.clash(map(str, rows.columns)):
         raise BayesdecError(clash)
     frame = added.frame(decisions)
+    relabelled = actions.tolist() != list(problem.actions)
+    action = {added.names[0]: actions[decisions.choice]} if relabelled else {}
     if not isinstance(rows, pl.DataFrame):
-        action = {added.names[0]: actions[decisions.choice]}
-        return rows.assign(**action, **{name: frame[name].to_numpy() for name in added.names[1:]})
-    if actions.dtype != object:  # A polars column cannot mix numbers with text.
-        frame = frame.with_columns(pl.Series(added.names[0], actions[decisions.choice]))
-    return rows.hstack(frame)
+        return rows.assign(**{column.name: column.to_pandas().array for column in frame} | action)
+    # A polars column cannot mix numbers with text, so then the actions keep their names.
+    return rows.hstack(frame if actions.dtype == object else frame.with_columns(**action))
 
 
 def summarise_rows(
@@ -63,8 +63,8 @@ def summarise_rows(
     if truth is not None:
         if (shape := np.asarray(truth).shape) != (frame.height,):
             raise BayesdecError(
-                f"truth must name a column, or hold a state for each of the {frame.height:,} "
-                f"rows, but has shape {shape}"
+                f"truth must name a column, or hold a state for each row ({frame.height:,}), "
+                f"but has shape {shape}"
             )
         frame = frame.with_columns(_series(truth).alias(TRUTH))
     return summarise(decider, decider.decide(_table(frame)))
