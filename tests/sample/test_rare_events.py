@@ -9,6 +9,7 @@ from pytest import approx
 from scipy import integrate, special, stats
 
 import bayesdec_cli as bayesdec
+from bayesdec_cli.quantity.kind import Quantity
 
 STANDARD = {"normal": {"mean": 0, "sd": 1}}
 UNIFORM = {"uniform": {"from": 0, "to": 1}}
@@ -23,8 +24,8 @@ def problem(priors, loss):
 
 def expectation(priors, formula):
     """The expected value of a formula, and its stated error."""
-    solution = bayesdec.solve(bayesdec.load(problem(priors, {"a": formula})))
-    return solution.verdict.expected_loss[0], solution.standard_error[0]
+    choice = Quantity().choose(bayesdec.load(problem(priors, {"a": formula})))
+    return choice.expected_loss["a"], choice.standard_error["a"]
 
 
 def each(pattern, joint, count):
