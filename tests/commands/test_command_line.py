@@ -79,4 +79,6 @@ def test_a_table_problem_loads_no_heavy_library(shell):
     command = [sys.executable, "-X", "importtime", *PROGRAM[1:], "solve", "vaccine.yaml"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "numpy" in imports
-    assert not any(name in imports for name in ("scipy", "polars", "matplotlib", "chardet"))
+    assert not any(
+        name in imports for name in ("scipy", "polars", "matplotlib", "charset_normalizer")
+    )

@@ -17,7 +17,6 @@ from bayesdec_cli.files.tables.stream import chunks_of, without_nuls
 __all__ = ["Batch", "DataTable", "open_table", "read_table"]
 
 BATCH_BYTES = 5 << 19
-_SPREADSHEET_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SAMPLE_BYTES = 1 << 22
 
 
@@ -32,19 +31,13 @@ def open_table(
     size: int = 2 * BATCH_BYTES,
 ) -> Iterator[DataTable]:
     """As `read_table`, for a file that a problem names. It may be Windows-1252 and not say so."""
-    import chardet
-
     try:
         file = path.open("rb")
     except OSError as error:
         raise BayesdecError(f"cannot read {path}: {error.strerror}") from None
     with file:
         stream = file if file.seekable() else BytesIO(file.read())
-        encoding = encoding or chardet.detect(
-            stream.read(_SAMPLE_BYTES),
-            include_encodings=_SPREADSHEET_ENCODINGS,
-            max_bytes=_SAMPLE_BYTES,
-        ).get("encoding")
+        encoding = encoding or _spreadsheet_encoding(stream)
         stream.seek(0)
         yield read_table(
             stream,
@@ -55,6 +48,22 @@ def open_table(
             encoding=encoding,
             size=size,
         )
+
+
+def _spreadsheet_encoding(stream: BinaryIO) -> str | None:
+    """UTF-8 if it is valid, or else Windows-1252. UTF-16 has a byte order mark to say so."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(
+        stream.read(_SAMPLE_BYTES) + stream.readline(),  # so that no character is cut in two
+        cp_isolation=["utf_8", "cp1252"],
+        # A table is not prose, so validity alone must decide, and not how the text looks.
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+        preemptive_behaviour=False,
+    ).best()
+    return match.encoding if match else None
 
 
 def read_table(
