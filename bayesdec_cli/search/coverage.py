@@ -16,6 +16,7 @@ from bayesdec_cli.search.problem import Area, Axis, Positions
 
 _CHUNK = 1 << 15
 _MOST_TURNED_CELLS = 16_000_000
+_ROUNDING = 4e-16  # relative, of the ratio of two steps
 
 
 def coverage(area: Area, belief: Positions, x: Axis, y: Axis) -> Array:
@@ -42,7 +43,7 @@ def coverage(area: Area, belief: Positions, x: Axis, y: Axis) -> Array:
         ratio = Fraction(x.step / y.step).limit_denominator(64)
         side = (width - 1) * ratio.numerator + (height - 1) * ratio.denominator + 1
         cheap = side**2 < min(_MOST_TURNED_CELLS, len(dx) * min(rows, columns))
-        if cheap and abs(ratio * y.step / x.step - 1) < 4e-16:
+        if cheap and abs(ratio * y.step / x.step - 1) < _ROUNDING:
             return _turned(reach, dx, dy, weights, x, y, ratio, side) / total
     if columns < rows:
         return _spans(area, dy, dx, weights, y, x).T / total

@@ -1,55 +1,41 @@
 """Maps of the belief, the expected loss and the terrain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesdec_cli.core.result import Result
-from bayesdec_cli.output.panels import Map, Outline, Panel
-from bayesdec_cli.search.problem import Axis, SearchProblem, Sweep
-from bayesdec_cli.search.report import place
-from bayesdec_cli.search.solve import SearchSolution, SearchSteps
+from bayesdec_cli.output.panels import Map, Outline
+from bayesdec_cli.search.problem import Axis, SearchProblem, Sweep, place
+from bayesdec_cli.search.solve import SearchSolution
 
 
-def panels(result: Result) -> Iterator[Panel]:
-    problem = result.problem
-    assert isinstance(problem, SearchProblem)
+def belief_map(problem: SearchProblem, planned: Sequence[Outline] = ()) -> Map:
     outlines = [
         _outline("searched before", (x, y), sweep, chosen=False) for x, y, sweep in problem.searched
     ]
-    if isinstance(result, SearchSteps):
-        outlines += [
-            _outline("planned", each.point, result.loss.sweep)._replace(tag=str(step))
-            for step, (each, _) in enumerate(result.steps, 1)
-        ]
-    elif isinstance(result, SearchSolution):
-        outlines.append(
-            _outline(f"search at {place(result.best)}", result.point, result.loss.sweep)
-        )
+    outlines += planned
     # Small cells would hold too few draws each to show the shape of the belief.
-    x, y = (
-        _coarser(axis, int(np.clip(len(problem.belief.x) ** 0.4, 70, 300)))
-        for axis in (problem.x, problem.y)
-    )
-    shares = problem.belief.by_cell(x, y)
-    yield Map(
-        "The chance that it is in each cell",
-        x.points,
-        y.points,
-        shares,
-        outlines=outlines,
-        gamma=0.5,
-    )
-    if not isinstance(result, SearchSolution):
-        return
-    grid = problem.x.points, problem.y.points
-    title, values = "Expected loss of searching at each point", result.values
-    if (densities := result.densities) is not None:
+    most = int(np.clip(len(problem.belief.x) ** 0.4, 70, 300))
+    x, y = _coarser(problem.x, most), _coarser(problem.y, most)
+    title, shares = "The chance that it is in each cell", problem.belief.by_cell(x, y)
+    return Map(title, x.points, y.points, shares, outlines=outlines, gamma=0.5)
+
+
+def solution_maps(solution: SearchSolution) -> Iterator[Map]:
+    problem, grid = solution.problem, solution.grid
+    planned = [
+        _outline("planned", step.at, problem.sweep)._replace(tag=str(number))
+        for number, step in enumerate(solution.steps or (), 1)
+    ] or [_outline(f"search at {place(*solution.at)}", solution.at, problem.sweep)]
+    yield (belief := belief_map(problem, planned))
+    axes, outlines = (problem.x.points, problem.y.points), belief.outlines
+    title, values = "Expected loss of searching at each point", grid.values
+    if (densities := grid.densities) is not None:
         title, values = "Density at each point", densities
-    barred = "over budget", ~result.allowed
-    yield Map(title, *grid, values, outlines=outlines, barred=barred, dark_is_low=densities is None)
+    barred = "over budget", ~grid.allowed
+    yield Map(title, *axes, values, outlines=outlines, barred=barred, dark_is_low=densities is None)
     if np.ptp(problem.terrain):
-        yield Map("Terrain: the cost of each cell", *grid, problem.terrain, outlines=outlines)
+        yield Map("Terrain: the cost of each cell", *axes, problem.terrain, outlines=outlines)
 
 
 def _coarser(axis: Axis, most: int) -> Axis:

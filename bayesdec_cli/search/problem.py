@@ -4,13 +4,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.search.simulation import LITTLE_LEFT, Chance, Simulation
+
+_ROUNDING = 2e-15  # relative, of a distance between two coordinates
+
+
+def place(x: float, y: float) -> str:
+    return f"({x:.12g}, {y:.12g})"
 
 
 class Area(NamedTuple):
@@ -21,7 +28,7 @@ class Area(NamedTuple):
 
     def padded(self, magnitude: float) -> "Area":
         """A hair larger, so that rounding in coordinates of this size cannot lose the edge."""
-        return self._replace(radius=self.radius + 2e-15 * (magnitude + self.radius))
+        return self._replace(radius=self.radius + _ROUNDING * (magnitude + self.radius))
 
     def distance(self, dx: Array, dy: Array) -> Array:
         if self.shape == "circle":
@@ -42,12 +49,6 @@ class Sweep(NamedTuple):
 
     area: Area
     detection: float
-
-
-if TYPE_CHECKING:
-    from bayesdec_cli.search.simulation import Simulation
-
-LITTLE_LEFT = 0.1  # of a simulation's weight, below which what is left is simulated afresh
 
 
 class Axis(NamedTuple):
@@ -83,9 +84,19 @@ class Positions(NamedTuple):
     weights: Array | None = None
     chains: Array | None = None
     divergences: int | None = None
-    distribution: "Simulation | None" = None
+    distribution: Simulation | None = None
     marginals: tuple[Distribution, Distribution] | None = None
     scale: float = 1.0  # what the weights have been divided by, so as not to underflow
+
+    @classmethod
+    def simulated(cls, distribution: Simulation, unfound: Chance | None = None) -> "Positions":
+        """`unfound` is the chance that the failed searches missed a thing at each position."""
+        return cls(
+            "simulation",
+            *distribution.sample(unfound),
+            distribution=distribution,
+            marginals=None if unfound else distribution.marginals(),
+        )
 
     def by_cell(self, x: Axis, y: Axis) -> Array:
         """The share of the weight in the cell around each grid point."""
@@ -134,9 +145,19 @@ class SearchProblem(Problem):
     budget: Budget | None
     searched: Sequence[FailedSearch]
 
+    @property
+    def sweep(self) -> Sweep | None:
+        """What a search covers, where the loss is a miss."""
+        return self.loss.sweep if self.loss else None
+
     @cached_property
     def magnitude(self) -> float:
         return float(abs(np.concatenate([self.x.points, self.y.points])).max())
+
+    def grid_point(self, cell: int) -> tuple[float, float]:
+        """The x and y at an index into a flattened grid."""
+        row, column = divmod(cell, len(self.x.points))
+        return float(self.x.points[column]), float(self.y.points[row])
 
     def covers(self, area: Area, at: tuple[float, float], x: Array, y: Array) -> Array:
         """Whether each position is inside an area."""
@@ -160,7 +181,7 @@ class SearchProblem(Problem):
         )
         distribution = self.location.distribution
         if distribution and weights.sum() < LITTLE_LEFT * self.location.masses.sum():
-            found = distribution.positions(partial(self.unfound, self.searched))
+            found = Positions.simulated(distribution, partial(self.unfound, self.searched))
             if found.masses.any():
                 return found
         if not weights.any():

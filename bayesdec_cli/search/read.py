@@ -15,8 +15,7 @@ from bayesdec_cli.search.problem import (
     SearchProblem,
     Sweep,
 )
-from bayesdec_cli.search.read_coordinates import read_map, read_pair
-from bayesdec_cli.search.read_locations import read_location, read_terrain
+from bayesdec_cli.search.read_locations import read_location, read_map, read_pair, read_terrain
 
 SWEEP_KEYS = ("radius", "distance", "square", "detection")
 SEARCH_LOSSES = {"zero-one": ("bandwidth",), "absolute": (), "squared": (), "miss": SWEEP_KEYS}

@@ -1,6 +1,9 @@
-"""`location`: draws, a raster or a distribution, each as weighted points."""
+"""What has coordinates: the `map`, its `terrain`, and the `location` as weighted points."""
 
+import math
 from contextlib import suppress
+from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +16,6 @@ from bayesdec_cli.files.matrix_files import resolve, resolve_array
 from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.search.problem import Axis, Positions
-from bayesdec_cli.search.read_coordinates import read_span
 from bayesdec_cli.search.simulation import Rectangle, Simulation
 
 # The keys that may stand beside each source.
@@ -24,6 +26,69 @@ SOURCES = {
     "mixture": ("within", "samples", "seed"),
 }
 _SAMPLES = 1 << 19
+_STEP_SLACK = Fraction(1, 10**9)  # of a step, by which a range may miss a grid point
+
+
+def read_map(node: Node, scope: Scope) -> tuple[Axis, Axis]:
+    fields = node.fields("'map'", ["x", "y"])
+    x, y = (_read_range(fields[name], name, scope) for name in "xy")
+    (*_, width), (*_, height) = x, y
+    with node.blamed():
+        what = "this grid, for want of a larger 'step', has {} points"
+        limits.refuse_above(limits.GRID_POINTS, width * height, what)
+    return _axis(*x), _axis(*y)
+
+
+def _read_range(node: Node, name: str, scope: Scope) -> tuple[Fraction, Fraction, int]:
+    fields = node.fields(f"the map's {name}", ["from", "to"], ["step"])
+    start, stop = (Fraction(repr(_coordinate(fields[key], scope))) for key in ("from", "to"))
+    step = (
+        Fraction(repr(scope.positive(fields["step"], "'step'")))
+        if "step" in fields
+        else Fraction(1)
+    )
+    if stop < start:
+        raise fields["to"].error(f"'to' cannot be below 'from', which is {float(start):.12g}")
+    if step * 10**12 < max(abs(start), abs(stop)):
+        raise node.error("this 'step' is too small to tell points so far from 0 apart")
+    steps = math.floor((stop - start) / step + _STEP_SLACK)
+    if stop - start - steps * step > step * _STEP_SLACK:
+        scope.note(
+            node,
+            f"the steps do not land on 'to', so the last {name} is "
+            f"{float(start + steps * step):.12g}",
+        )
+    return start, step, steps + 1
+
+
+def _axis(start: Fraction, step: Fraction, count: int) -> Axis:
+    # Whole numbers over one denominator, so that three steps of 0.1 are 0.3.
+    scale = math.lcm(start.denominator, step.denominator)
+    scale = scale if scale < 10**15 else 1
+    return Axis(
+        (float(start * scale) + float(step * scale) * np.arange(count)) / scale, float(step)
+    )
+
+
+def _coordinate(node: Node, scope: Scope) -> float:
+    return scope.real(node, "a coordinate", least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
+
+
+def read_pair(node: Node, what: str, scope: Scope) -> tuple[float, float]:
+    items = node.as_list(what)
+    if len(items) != 2:
+        raise node.error(f"{what} must be two numbers, not {len(items)}")
+    return _coordinate(items[0], scope), _coordinate(items[1], scope)
+
+
+def _read_span(node: Node | None, scope: Scope) -> tuple[float, float]:
+    """`[low, high]`, or everything if it is left out."""
+    if node is None:
+        return -math.inf, math.inf
+    low, high = read_pair(node, "a range", scope)
+    if low > high:
+        raise node.error(f"a range runs from low to high, so write [{high:g}, {low:g}]")
+    return low, high
 
 
 def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
@@ -31,11 +96,11 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
     source = node.one_of("'location'", node.fields("'location'", (), every_key), *SOURCES)
     fields = node.fields("'location'", [source], SOURCES[source])
     spans = fields["within"].fields("'within'", (), ["x", "y"]) if "within" in fields else {}
-    within = Rectangle(read_span(spans.get("x"), scope), read_span(spans.get("y"), scope))
+    within = Rectangle(_read_span(spans.get("x"), scope), _read_span(spans.get("y"), scope))
     if source == "draws":
         found = _read_draws(fields["draws"], fields.get("weights"), scope)
     elif source == "grid":
-        weights = read_raster(node, fields, scope, x, y)
+        weights = _read_raster(node, fields, scope, x, y)
         if not weights.any():
             raise fields["grid"].error("every value of this raster is 0")
         rows, columns = np.nonzero(weights)
@@ -88,10 +153,11 @@ def _read_simulation(
     seed = scope.whole(fields["seed"], "'seed'", most=limits.COUNT) if "seed" in fields else 0
     parts = [(weight, part.mean.tolist(), part.covariance.tolist()) for weight, part in blend]
     numbers = parts, within, samples, seed
-    return scope.files.once("location", Simulation(blend, within, samples, seed).positions, numbers)
+    simulate = partial(Positions.simulated, Simulation(blend, within, samples, seed))
+    return scope.files.once("location", simulate, numbers)
 
 
-def read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: Axis) -> Array:
+def _read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: Axis) -> Array:
     if "first_row" not in fields:
         raise node.error(
             "a raster needs 'first_row: top' if its first row is the highest y, as in a picture, "
@@ -146,15 +212,15 @@ def _check_labels(labels: list[Scalar] | None, points: Array, mend: str) -> None
 
 def read_terrain(node: Node | None, scope: Scope, x: Axis, y: Axis) -> Array:
     if isinstance(node, Mapping):
-        return read_raster(node, node.fields("a raster", ["grid"], ["first_row"]), scope, x, y)
+        return _read_raster(node, node.fields("a raster", ["grid"], ["first_row"]), scope, x, y)
     terrain = np.ones((len(y.points), len(x.points)))
     for patch in node.as_list("'terrain'") if node else ():
         fields = patch.fields("a patch of terrain", ["cost"], ["name", "x", "y"])
-        spans = ((axis, *read_span(fields.get(name), scope)) for name, axis in (("y", y), ("x", x)))
-        inside = [
-            (low - a.step / 1e9 <= a.points) & (a.points <= high + a.step / 1e9)
-            for a, low, high in spans
-        ]
+        inside = []
+        for name, axis in (("y", y), ("x", x)):
+            low, high = _read_span(fields.get(name), scope)
+            slack = axis.step * float(_STEP_SLACK)
+            inside.append((low - slack <= axis.points) & (axis.points <= high + slack))
         terrain[np.ix_(*inside)] = scope.real(
             fields["cost"], "'cost'", least=0, most=limits.MAGNITUDE
         )

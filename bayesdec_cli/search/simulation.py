@@ -13,10 +13,10 @@ from bayesdec_cli.distributions.mixture import Mixture
 from bayesdec_cli.distributions.multinormal import Blend, Gaussians, MultiNormal
 from bayesdec_cli.sample.importance import BLOCK, Event, adapt
 from bayesdec_cli.sample.proposal import Component, Proposal
-from bayesdec_cli.search.problem import LITTLE_LEFT, Positions
 
 Chance = Callable[[Array, Array], Array]  # of x and y
 
+LITTLE_LEFT = 0.1  # of a simulation's weight, below which what is left is simulated afresh
 _MOST_OVERSAMPLING = 16
 
 
@@ -44,8 +44,11 @@ class Simulation(NamedTuple):
         found = Gaussians([self.blend]).log_density(np.column_stack([x, y]))[:, 0]
         return np.where(self.within.holds(x, y), found, -np.inf)
 
-    def positions(self, unfound: Chance | None = None) -> Positions:
-        """The weights sum to the probability that is left inside, after any failed searches."""
+    def sample(self, unfound: Chance | None) -> tuple[Array, Array, Array, Array]:
+        """The x, y, weight and replicate of each point.
+
+        The weights sum to the probability that is left inside, after any failed searches.
+        """
         from bayesdec_cli.sample.quasirandom import REPLICATES
 
         def kept(x: Array, y: Array) -> Array:
@@ -67,9 +70,11 @@ class Simulation(NamedTuple):
         replicates = [np.hstack(part) for part in parts]
         x, y, weights = np.hstack(replicates)
         chains = np.repeat(np.arange(REPLICATES), [each.shape[1] for each in replicates])
-        whole = not (unfound or np.isfinite(self.within).any())
-        marginals = (self._marginal(0), self._marginal(1)) if whole else None
-        return Positions("simulation", x, y, weights, chains, None, self, marginals)
+        return x, y, weights, chains
+
+    def marginals(self) -> tuple[Mixture, Mixture] | None:
+        """The distributions of x and y, which are known unless the blend is cut."""
+        return None if np.isfinite(self.within).any() else (self._marginal(0), self._marginal(1))
 
     def _pilot(self, normal: MultiNormal, kept: Chance) -> "_Pilot":
         """Plain points will do unless little of the normal is kept."""

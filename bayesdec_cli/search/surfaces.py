@@ -7,11 +7,9 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.point_losses import Linear, PointLoss, Squared
-from bayesdec_cli.search import density
-from bayesdec_cli.search import surfaces as distances
 from bayesdec_cli.search.coverage import coverage
-from bayesdec_cli.search.kernel import Kernel, fitted_kernel
-from bayesdec_cli.search.problem import Axis, SearchLoss, SearchProblem, Sweep
+from bayesdec_cli.search.density import Kernel, fitted_kernel, log_density
+from bayesdec_cli.search.problem import Axis, SearchProblem, Sweep
 
 
 class Surface(ABC):
@@ -64,7 +62,7 @@ class MeanDistance(Surface):
 
     def over_grid(self, allowed: Array) -> Array:
         belief, problem = self.belief, self.problem
-        along = distances.mean_squared if self.power == 2 else distances.mean_absolute
+        along = _mean_squared if self.power == 2 else _mean_absolute
         shares = belief.masses / belief.masses.sum()
         return np.asarray(
             along(belief.x, shares, problem.x) + along(belief.y, shares, problem.y)[:, None]
@@ -140,16 +138,16 @@ class KernelDensity(Surface):
         self.bandwidth = self.kernel.bandwidth
 
     def over_grid(self, allowed: Array) -> Array:
-        return -density.log_density(
-            self.belief, self.kernel, self.problem.x, self.problem.y, allowed
-        )
+        return -log_density(self.belief, self.kernel, self.problem.x, self.problem.y, allowed)
 
     def by_draw(self, x: float, y: float) -> Array:
         return np.asarray(-np.exp(self.kernel.log_values(self.belief, x, y)))
 
 
-def surface_for(problem: SearchProblem, loss: SearchLoss) -> Surface:
-    belief = problem.belief
+def surface_for(problem: SearchProblem) -> Surface:
+    belief, loss = problem.belief, problem.loss
+    if loss is None:
+        raise problem.missing_loss()
     if loss.sweep:
         return Missed(problem, loss.sweep)
     if loss.name != "zero-one":
@@ -160,7 +158,7 @@ def surface_for(problem: SearchProblem, loss: SearchLoss) -> Surface:
     return WrongCell(problem) if belief.source == "raster" else OwnDensity(problem)
 
 
-def mean_squared(values: Array, shares: Array, axis: Axis) -> Array:
+def _mean_squared(values: Array, shares: Array, axis: Axis) -> Array:
     offsets = values - axis.points[0]
     mean = (shares * offsets).sum()
     return np.asarray(
@@ -168,7 +166,7 @@ def mean_squared(values: Array, shares: Array, axis: Axis) -> Array:
     )
 
 
-def mean_absolute(values: Array, shares: Array, axis: Axis) -> Array:
+def _mean_absolute(values: Array, shares: Array, axis: Axis) -> Array:
     """From the weight and the weighted sum of the draws below each point."""
     offsets, points = values - axis.points[0], axis.points - axis.points[0]
     gaps = np.clip(np.ceil(axis.in_steps(values)), 0, len(points)).astype(np.intp)

@@ -1,5 +1,7 @@
 """Searches, against a table of every draw by every grid point."""
 
+import pickle
+
 import numpy as np
 import pytest
 from conftest import solved
@@ -56,10 +58,10 @@ def test_every_loss_matches_brute_force(rng):
             bayesdec.solve(bayesdec.load(problem | {"loss": loss})),
             table @ weights,
         )
-        assert solution.values == approx(expected, abs=1e-11)
+        assert solution.grid.values == approx(expected, abs=1e-11)
         tied = np.argwhere(expected <= expected.min() + 1e-12)
         assert solution.tie_count == len(tied)
-        assert solution.point == (
+        assert (solution.point["x"], solution.point["y"]) == (
             solution.problem.x.points[tied[0, 1]],
             solution.problem.y.points[tied[0, 0]],
         )
@@ -99,9 +101,9 @@ def test_the_budget_matches_brute_force(rng):
         "budget": {"limit": limit, "square": 2 * half + 1},
     }
     solution = bayesdec.solve(bayesdec.load(problem | {"loss": "L2"}))
-    assert solution.costs.ravel() == approx(costs)
-    assert (solution.allowed.ravel() == (costs <= limit * (1 + 1e-9))).all()
-    assert solution.expected_loss == solution.values[solution.allowed].min()
+    assert solution.grid.costs.ravel() == approx(costs)
+    assert (solution.grid.allowed.ravel() == (costs <= limit * (1 + 1e-9))).all()
+    assert solution.expected_loss == solution.grid.values[solution.grid.allowed].min()
 
 
 def test_steps_follow_bayes_rule():
@@ -183,3 +185,18 @@ def test_a_rasters_labels_must_not_contradict_it(shell):
     problem = str({"map": MAP, "location": {"grid": "g.csv", "first_row": "top"}, "loss": "L0"})
     assert shell.json("solve -", problem)["point"] == {"x": 0, "y": 0}
     assert "change 'first_row'" in shell.error("solve - --set location.first_row=bottom", problem)
+
+
+@pytest.mark.parametrize("loss", ["squared", "zero-one", {"miss": {"radius": 1}}])
+def test_a_solution_pickles_with_its_problem(loss):
+    solution = bayesdec.solve({"map": MAP, "location": NORMAL | {"samples": 100}, "loss": loss})
+    copy = pickle.loads(pickle.dumps(solution))
+    assert str(copy) == str(solution)
+    assert bayesdec.solve(copy.problem).to_dict() == solution.to_dict()
+
+
+def test_a_plan_that_stops_early_leaves_its_problem_as_it_was():
+    location = {"grid": [[5, 0, 0], [0, 0, 0]], "first_row": "bottom"}
+    problem = bayesdec.load({"map": MAP, "location": location, "loss": {"miss": {"radius": 0}}})
+    assert "after search 1, no other" in bayesdec.solve(problem, steps=2).notes[0]
+    assert bayesdec.solve(problem, steps=1).notes == ()
