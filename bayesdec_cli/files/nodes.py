@@ -202,7 +202,7 @@ class Matrix(Node):
 
 
 class Frame(Node):
-    """A pandas, polars or Arrow table."""
+    """A pandas, polars or Arrow table, or draws in an xarray Dataset or an ArviZ fit."""
 
     __slots__ = ("frame",)
     kind = "a data frame"
@@ -224,7 +224,9 @@ class Column(Node):
 
 
 def _as_draws(value: Any, place: Place) -> Node | None:
-    """Columns are kept whole, to be read as a file is."""
+    """Fits and columns are kept whole, to be read as a file is."""
+    if hasattr(type(value), "data_vars") or hasattr(type(value), "groups"):  # xarray or ArviZ
+        return Frame(value, place)
     if isinstance(value, list | tuple | range):  # of numbers, as against files
         numbers = value and all(each is None or isinstance(each, Real) for each in value)
         return Column(value, place) if numbers else None
