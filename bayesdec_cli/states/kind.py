@@ -1,12 +1,15 @@
 """What the commands do with a states problem."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, ClassVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.core.problem import Common, Problem
-from bayesdec_cli.core.result import Result, Solution
+from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
@@ -14,6 +17,7 @@ from bayesdec_cli.kind import Kind, Options
 if TYPE_CHECKING:
     from bayesdec_cli.files.inputs import Inputs
     from bayesdec_cli.states.problem import StatesProblem
+    from bayesdec_cli.states.solve import StatesSolution
 
 
 class States(Kind["StatesProblem"]):
@@ -26,10 +30,103 @@ class States(Kind["StatesProblem"]):
     }
 
     def solve(self, problem: "StatesProblem", options: Options) -> Solution:
-        raise NotImplementedError
+        if not options.observed:
+            return self.choose(problem)
+        from bayesdec_cli.states.observed import solve_observed
+        from bayesdec_cli.states.read_evidence import read_evidence
+        from bayesdec_cli.states.report_observed import ObservedView
+
+        now = solve_observed(problem, read_evidence(problem, options.observed))
+        if problem.tests:
+            from bayesdec_cli.states.plans.report import ObservedPlanView
+            from bayesdec_cli.states.plans.solve import continue_plan
+
+            return ObservedPlanView.of(continue_plan(now))
+        if problem.densities:
+            from bayesdec_cli.states.densities.report import ObservedPointView
+
+            return ObservedPointView.of(now)
+        return ObservedView.of(now)
+
+    def choose(self, problem: "StatesProblem") -> "StatesSolution":
+        """What is costly to write out, such as each posterior or step, waits until it is read."""
+        if problem.tests:
+            from bayesdec_cli.states.plans.report import PlanView
+            from bayesdec_cli.states.plans.solve import solve_plan
+
+            return PlanView.of(solve_plan(problem))
+        if densities := problem.densities:
+            from bayesdec_cli.states.densities.gaussians import solve_gaussians
+            from bayesdec_cli.states.densities.likelihood import Densities
+            from bayesdec_cli.states.densities.regions import solve_regions
+            from bayesdec_cli.states.densities.report import GaussianView, RegionView
+
+            if isinstance(densities, Densities):
+                return RegionView.of(solve_regions(problem, densities))
+            return GaussianView.of(solve_gaussians(problem, densities))
+        from bayesdec_cli.states.report import PriorView, TableView
+        from bayesdec_cli.states.solve import solve_prior, solve_table
+
+        if problem.table:
+            return TableView.of(solve_table(problem, problem.table))
+        return PriorView.of(solve_prior(problem))
 
     def posterior(self, problem: "StatesProblem", options: Options) -> Result:
-        raise NotImplementedError
+        from bayesdec_cli.states.observed import observed_posterior, table_posterior
+        from bayesdec_cli.states.read_evidence import read_evidence
+        from bayesdec_cli.states.report_observed import ObservedPosteriorView, TablePosteriorView
+
+        if options.observed:
+            evidence = read_evidence(problem, options.observed)
+            return ObservedPosteriorView.of(observed_posterior(problem, evidence))
+        if table := problem.tests[0].likelihood if len(problem.tests) == 1 else problem.table:
+            return TablePosteriorView.of(table_posterior(problem, table))
+        if problem.tests or problem.likelihood:
+            form = "TEST=RESULT" if problem.tests else "VALUE"
+            raise problem.error(f"say what was seen, with --observed {form}")
+        raise problem.error("there is no 'likelihood' to learn from, so the posterior is the prior")
+
+    def risk(self, problem: "StatesProblem", policies: Sequence[str]) -> Risks:
+        from bayesdec_cli.states.explain import StatesRisksView
+        from bayesdec_cli.states.policies import score_policies
+        from bayesdec_cli.states.read_policies import parse_policy
+
+        return StatesRisksView.of(score_policies(self.choose(problem), policies, parse_policy))
+
+    def check(self, problem: "StatesProblem") -> Check:
+        """Nothing need be solved."""
+        if problem.tests:
+            from bayesdec_cli.states.plans.lattice import check_plan_size
+
+            check_plan_size(problem)
+        sizes = {
+            "state": len(problem.states),
+            "test": len(problem.tests),
+            "observation": len(problem.table.observations) if problem.table else 0,
+            "action": len(problem.actions) if problem.has_loss else 0,
+        }
+        return replace(
+            self.blank_check(problem),
+            dominated=problem.dominated_actions(),
+            impossible=problem.impossible_observations(),
+            sizes=sizes,
+        )
+
+    def held(self, solution: Solution, problem: "StatesProblem") -> Number:
+        from bayesdec_cli.states.solve import StatesSolution, risk_of
+
+        assert isinstance(solution, StatesSolution)
+        return risk_of(problem, solution.outcomes(problem))
+
+    def describe(self, problem: "StatesProblem", decision: Any) -> str:
+        """An action, a first step, or a policy with its commonest action last."""
+        if problem.tests:
+            return f"run {decision['test']}" if "test" in decision else str(decision["action"])
+        if not problem.table:
+            return str(decision)
+        from bayesdec_cli.states.report import policy_in_words
+
+        return policy_in_words(decision)
 
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> "StatesProblem":
         from bayesdec_cli.states.read import read_states_problem

@@ -1,83 +1,99 @@
-"""The answer once something has been seen."""
-
-from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+"""The belief after an observation, and the action once something has been seen."""
 
 from bayesdec_cli.core.arrays import Array, Number
-from bayesdec_cli.core.bayes import posterior, posterior_from_logs
-from bayesdec_cli.core.errors import BayesdecError
+from bayesdec_cli.core.bayes import posterior, posterior_from_counts, posterior_from_logs
 from bayesdec_cli.core.names import listing
-from bayesdec_cli.core.record import Json, by_name, plain
-from bayesdec_cli.core.result import Result
+from bayesdec_cli.core.record import Detail, Record, by_name, computed
+from bayesdec_cli.core.result import Result, Solution, Verdict
 from bayesdec_cli.states.problem import Evidence, LikelihoodTable, StatesProblem
 from bayesdec_cli.states.solve import verdict
 
-if TYPE_CHECKING:
-    from bayesdec_cli.states.plans.solve import PlanSolution
+
+class ObservationPosterior(Record):
+    """`posterior` is None if the observation cannot happen."""
+
+    observation: str
+    probability: Number
+    posterior: dict[str, Number] | None
+
+
+class TablePosterior(Result):
+    """Bayes' rule for every observation of a table."""
+
+    problem: Detail[StatesProblem]
+    table: Detail[LikelihoodTable]
+    probability: Detail[Array]
+
+    @computed
+    def observations(self) -> list[ObservationPosterior]:
+        beliefs = posterior(self.problem.prior, self.table.probabilities)
+        rows = zip(self.table.observations, self.probability.tolist(), beliefs, strict=True)
+        return [
+            ObservationPosterior(
+                observation=name,
+                probability=chance,
+                posterior=by_name(self.problem.states, belief) if chance else None,
+            )
+            for name, chance, belief in rows
+        ]
 
 
 class ObservedPosterior(Result):
     """The belief after some evidence."""
 
-    kind = "posterior"
-    problem: StatesProblem
+    problem: Detail[StatesProblem]
+    evidence: Detail[Evidence]
+    belief: Detail[Array]
 
-    def __init__(self, problem: StatesProblem, evidence: Evidence) -> None:
-        self.problem, self.evidence = problem, evidence
-        self.posterior: Array
-        if problem.likelihood is None or isinstance(problem.likelihood, LikelihoodTable):
-            self.posterior = posterior(problem.prior, evidence.values, evidence.counts)
-        else:
-            log_likelihood = problem.likelihood.log_likelihood(evidence.values, problem.prior > 0)
-            self.posterior = posterior_from_logs(problem.prior, evidence.counts @ log_likelihood)
-        if not self.posterior.any():
-            raise BayesdecError(
-                f"observing {listing(evidence.labels)} is impossible in every state that the "
-                "prior allows, so there is no posterior; check it against the likelihood",
-                problem.origin.locate("tests" if problem.tests else "likelihood"),
-            )
+    @computed
+    def observed(self) -> dict[str, int]:
+        return by_name(self.evidence.labels, self.evidence.counts)
 
-    def fields(self, brief: bool) -> Json:
-        return {
-            "observed": by_name(self.evidence.labels, self.evidence.counts),
-            "posterior": by_name(self.problem.states, self.posterior),
-        }
+    @computed
+    def posterior(self) -> dict[str, Number]:
+        return by_name(self.problem.states, self.belief)
 
 
-class ObservedSolution(ObservedPosterior):
-    """The best action after some evidence and, with tests, the best plan from there."""
+class ObservedSolution(ObservedPosterior, Solution, Verdict):
+    """The best action after some evidence."""
 
-    kind = "observed"
+    without_data: Verdict
+    error_probability: Number | None = None
 
-    def __init__(self, problem: StatesProblem, evidence: Evidence) -> None:
-        super().__init__(problem, evidence)
-        self.verdict = verdict(problem, self.posterior)
-        self.without_data = verdict(problem, problem.prior)
 
-    @property
-    def action(self) -> str:
-        return self.verdict.action
+def table_posterior(problem: StatesProblem, table: LikelihoodTable) -> TablePosterior:
+    probability = table.probabilities @ problem.prior
+    return TablePosterior(problem=problem, table=table, probability=probability)
 
-    @property
-    def error_probability(self) -> Number | None:
-        mistakes = self.problem.mistakes
-        return None if mistakes is None else (self.posterior * mistakes[self.verdict.choice]).sum()
 
-    @cached_property
-    def remaining(self) -> "PlanSolution | None":
-        """The problem that is left: today's posterior for its prior, and the unused tests."""
-        if not self.problem.tests:
-            return None
-        from bayesdec_cli.states.plans.solve import PlanSolution
+def observed_posterior(problem: StatesProblem, evidence: Evidence) -> ObservedPosterior:
+    if problem.densities:
+        log_likelihood = problem.densities.log_likelihood(evidence.values, problem.prior > 0)
+        belief = posterior_from_logs(problem.prior, evidence.counts @ log_likelihood)
+    else:
+        belief = posterior_from_counts(problem.prior, evidence.values, evidence.counts)
+    if not belief.any():
+        raise problem.error(
+            f"observing {listing(evidence.labels)} is impossible in every state that the "
+            "prior allows, so there is no posterior; check it against the likelihood",
+            "tests" if problem.tests else "likelihood",
+        )
+    return ObservedPosterior(problem=problem, evidence=evidence, belief=belief)
 
-        used = zip(self.problem.tests, self.evidence.runs, strict=True)
-        tests = tuple(t._replace(repeat=t.repeat - runs) for t, runs in used if runs < t.repeat)
-        return PlanSolution(replace(self.problem, prior=self.posterior, tests=tests))
 
-    def fields(self, brief: bool) -> Json:
-        fields = self.remaining.fields(brief) if self.remaining else {}
-        fields = super().fields(brief) | self.verdict.fields(self) | fields
-        if (error := self.error_probability) is not None:
-            fields["error_probability"] = plain(error)
-        return fields | {"without_data": self.without_data.fields(self)}
+def solve_observed(problem: StatesProblem, evidence: Evidence) -> ObservedSolution:
+    belief = observed_posterior(problem, evidence).belief
+    now, mistakes = verdict(problem, belief), problem.mistakes
+    return ObservedSolution(
+        problem=problem,
+        evidence=evidence,
+        belief=belief,
+        actions=now.actions,
+        losses=now.losses,
+        best=now.best,
+        decision=now.action,
+        bayes_risk=now.optimum,
+        alternatives=now.expected_loss,
+        without_data=verdict(problem, problem.prior),
+        error_probability=None if mistakes is None else (belief * mistakes[now.choice]).sum(),
+    )

@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number, is_exact
+from bayesdec_cli.core.bayes import dominators
 from bayesdec_cli.core.formula import Formula
-from bayesdec_cli.core.names import Names
+from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.problem import Problem
 
+if TYPE_CHECKING:
+    from bayesdec_cli.distributions.multinormal import Gaussians
+    from bayesdec_cli.states.densities.likelihood import Densities
 
-class Blind(NamedTuple):
+
+class NoDataRule(NamedTuple):
     """Look at nothing, and take each action with a fixed probability: shape (actions,)."""
 
     probabilities: Array
@@ -44,7 +49,14 @@ class Plan(NamedTuple):
     then: Array
 
 
-Policy: TypeAlias = Blind | Rule | CutPoints | Plan
+Policy: TypeAlias = NoDataRule | Rule | CutPoints | Plan
+
+
+class Outcomes(NamedTuple):
+    """What comes of following a policy. The last axis of each array is the state."""
+
+    confusion: Array  # p(action | state)
+    spend: Array | int = 0  # on tests, on average
 
 
 class Evidence(NamedTuple):
@@ -58,10 +70,9 @@ class Evidence(NamedTuple):
     values: Array
     runs: tuple[int, ...] = ()  # how often each test has been run
 
-
-if TYPE_CHECKING:
-    from bayesdec_cli.distributions.multinormal import Gaussians
-    from bayesdec_cli.states.densities.likelihood import Densities
+    def __str__(self) -> str:
+        pairs = zip(self.labels, self.counts, strict=True)
+        return listing(label if n == 1 else f"{label} ({n:,} times)" for label, n in pairs)
 
 
 class LikelihoodTable(NamedTuple):
@@ -115,6 +126,19 @@ class StatesProblem(Problem):
     def loss(self) -> Array:
         return self.require_loss().values
 
+    @property
+    def loss_as_typed(self) -> Array:
+        """With the sign of the user's file, for working that shows the table."""
+        return self.measure.sign * self.loss
+
+    @property
+    def table(self) -> LikelihoodTable | None:
+        return self.likelihood if isinstance(self.likelihood, LikelihoodTable) else None
+
+    @property
+    def densities(self) -> "Densities | Gaussians | None":
+        return None if isinstance(self.likelihood, LikelihoodTable) else self.likelihood
+
     @cached_property
     def test_names(self) -> Names:
         return Names("test", (test.name for test in self.tests))
@@ -123,6 +147,21 @@ class StatesProblem(Problem):
         if self.loss_table is None:
             raise self.missing_loss()
         return self.loss_table
+
+    def dominated_actions(self) -> dict[str, str]:
+        """Each with an action that is never worse, and sometimes better."""
+        beaten_by = dominators(self.loss) if self.loss_table else []
+        return {self.actions[a]: self.actions[b] for a, b in enumerate(beaten_by) if b >= 0}
+
+    def impossible_observations(self) -> list[str]:
+        tables = [(f"{test.name}=", test.likelihood) for test in self.tests]
+        if self.table:
+            tables.append(("", self.table))
+        return [
+            prefix + names[row]
+            for prefix, (names, likelihood) in tables
+            for row in np.flatnonzero(likelihood @ self.prior == 0)
+        ]
 
     @cached_property
     def mistakes(self) -> Array | None:

@@ -13,9 +13,9 @@ from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Source
 from bayesdec_cli.files.probabilities import complete, read_probabilities
 from bayesdec_cli.files.scope import Files, Scope
 from bayesdec_cli.states.problem import (
-    Blind,
     CutPoints,
     LikelihoodTable,
+    NoDataRule,
     Plan,
     Policy,
     Rule,
@@ -31,9 +31,9 @@ def parse_policy(text: str, problem: StatesProblem) -> Policy:
     if (index := Names("policy", problem.policies).find(text)) is not None:
         return list(problem.policies.values())[index]
     if fold(text) == "random":
-        return Blind(normalised(as_numbers([1] * len(problem.actions), exact=problem.exact)))
+        return NoDataRule(normalised(as_numbers([1] * len(problem.actions), exact=problem.exact)))
     if action := always(text):
-        return Blind(_certain(problem.actions.index(action), problem))
+        return NoDataRule(_certain(problem.actions.index(action), problem))
     if "=" in text and "<=" not in text.partition("=")[0] + "=":
         return _parse_rule(text, problem)
     if "<" in text or ">" in text:
@@ -53,7 +53,7 @@ def read_policy(key: Scalar, node: Node, scope: Scope, problem: StatesProblem) -
         raise key.error(f"'{key.text}' already means something to --policy; choose another name")
     if isinstance(node, Scalar):
         if (action := problem.actions.lookup(node.text)) is not None:
-            return Blind(_certain(action, problem))
+            return NoDataRule(_certain(action, problem))
         with node.blamed():
             return parse_policy(node.text, problem)
     if problem.tests and node.get(_OTHERS) is None:
@@ -78,7 +78,7 @@ def _parse_rule(text: str, problem: StatesProblem) -> Policy:
 
 def _read_rule(node: Mapping, scope: Scope, problem: StatesProblem) -> Policy:
     if node.keys == [_OTHERS]:
-        return Blind(_read_choice(node.entries[0][1], scope, problem))
+        return NoDataRule(_read_choice(node.entries[0][1], scope, problem))
     if not isinstance(table := problem.likelihood, LikelihoodTable):
         mend = "give cut points such as low<17<high" if table else "use always-ACTION"
         if problem.tests:

@@ -11,9 +11,14 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array, as_numbers, normalised
 from bayesdec_cli.core.bayes import dominators, risk_by_state
 from bayesdec_cli.core.names import Names
-from bayesdec_cli.states.problem import Blind, LikelihoodTable, Policy, Rule, StatesProblem
+from bayesdec_cli.core.record import by_name
+from bayesdec_cli.states.problem import LikelihoodTable, NoDataRule, Policy, Rule, StatesProblem
 
 Found = tuple[str, Policy, dict[str, Any]]  # a name, a policy, and more fields for its score
+
+_NO_GAP = 1e-12  # of the range of the losses
+_FEASIBILITY = 1e-10
+_LARGEST_DENOMINATOR = 10**6
 
 
 def all_rules(problem: StatesProblem) -> Iterator[Found]:
@@ -50,7 +55,7 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
     loss = problem.loss.astype(float)
     floor = loss.min(axis=0).max()
     gap = loss.max(axis=1).min() - floor
-    loss = (loss - floor) / (gap if gap > 1e-12 * np.ptp(loss) else np.ptp(loss) or 1)
+    loss = (loss - floor) / (gap if gap > _NO_GAP * np.ptp(loss) else np.ptp(loss) or 1)
     risks = np.einsum("xs,as->sxa", likelihood.astype(float), loss).reshape(states, -1)
     each_row_sums: Any = sparse.csr_array(
         (np.ones(rows * actions), (np.arange(rows).repeat(actions), np.arange(rows * actions))),
@@ -63,7 +68,10 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
         A_eq=each_row_sums,
         b_eq=np.ones(rows),
         bounds=[(0, None)] * (rows * actions) + [(None, None)],
-        options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
+        options={
+            "primal_feasibility_tolerance": _FEASIBILITY,
+            "dual_feasibility_tolerance": _FEASIBILITY,
+        },
     )
     if found.x is None:
         raise problem.error(f"the linear program for minimax failed: {found.message}")
@@ -71,15 +79,19 @@ def minimax(problem: StatesProblem) -> Iterator[Found]:
     prior = normalised(np.maximum(-found.ineqlin.marginals, 0))
     if problem.exact:
         chances, prior = _as_fractions(problem, likelihood, chances, prior)
-    mixes = dict(zip(observations, chances, strict=True))
-    yield "minimax", _policy(problem, chances), {"mixes": mixes, "least_favourable_prior": prior}
+    mixes = (by_name(problem.actions, mix) for mix in chances)
+    extras = {
+        "rule": dict(zip(observations, mixes, strict=True)),
+        "least_favourable_prior": by_name(problem.states, prior),
+    }
+    yield "minimax", _policy(problem, chances), extras
 
 
 def _as_fractions(
     problem: StatesProblem, likelihood: Array, chances: Array, prior: Array
 ) -> tuple[Array, Array]:
     """The nearest simple fractions, proved right: the worst risk equals the prior's Bayes risk."""
-    simple = np.frompyfunc(lambda x: Fraction(x).limit_denominator(10**6), 1, 1)
+    simple = np.frompyfunc(lambda x: Fraction(x).limit_denominator(_LARGEST_DENOMINATOR), 1, 1)
     chances, prior = normalised(simple(chances)), normalised(simple(prior))
     worst = risk_by_state(chances.T @ likelihood, problem.loss).max()
     if worst != (likelihood @ (problem.loss * prior).T).min(axis=1).sum():
@@ -89,8 +101,8 @@ def _as_fractions(
 
 def _table(problem: StatesProblem, policy: str) -> LikelihoodTable:
     """With nothing to observe, there is one observation, which is certain."""
-    if isinstance(problem.likelihood, LikelihoodTable):
-        return problem.likelihood
+    if problem.table:
+        return problem.table
     if problem.likelihood or problem.tests:
         raise problem.error(
             f"--policy {policy} needs a likelihood table or none; to see the risk under every "
@@ -100,4 +112,4 @@ def _table(problem: StatesProblem, policy: str) -> LikelihoodTable:
 
 
 def _policy(problem: StatesProblem, chances: Array) -> Policy:
-    return Rule(chances) if problem.likelihood else Blind(chances[0])
+    return Rule(chances) if problem.likelihood else NoDataRule(chances[0])

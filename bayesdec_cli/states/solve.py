@@ -1,82 +1,213 @@
-"""What is said of every states problem, and the answer when there is only the prior."""
+"""What is said of every states problem, and the answer from the prior alone or from a table."""
 
-from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number, as_numbers
-from bayesdec_cli.core.bayes import regret, risk_by_state, weigh
-from bayesdec_cli.core.record import Json, by_name, plain
-from bayesdec_cli.core.result import Result, Verdict
-from bayesdec_cli.states.problem import StatesProblem
+from bayesdec_cli.core.bayes import (
+    average_risk,
+    bayes_risk,
+    bayes_rule,
+    first_of,
+    posterior,
+    regret,
+    risk_by_state,
+    weigh,
+)
+from bayesdec_cli.core.record import Detail, Loss, Record, by_name, computed
+from bayesdec_cli.core.result import Solution, Verdict
+from bayesdec_cli.states.problem import LikelihoodTable, Outcomes, StatesProblem
+
+
+class StatesSolution(Solution):
+    """The best that can be done. Each kind of evidence has a subclass."""
+
+    problem: Detail[StatesProblem]
+    without_data: Verdict
+    evpi: Number  # the expected value of perfect information: of learning the state before acting
+    evsi: Number | None = None  # that of sample information: what a free observation saves
+    error_probability: Number | None = None
+    action_probability: dict[str, Number] | None = None
+
+    headlines: ClassVar[tuple[str, ...]] = ("bayes_risk", "evsi", "evpi", "error_probability")
+
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        """Of following this solution's policy, in a problem that may have other numbers."""
+        raise problem.error("this rule cannot be scored under other numbers")
+
+    @property
+    def chances(self) -> Array:
+        """`action_probability`, of shape (actions,)."""
+        return np.array(list((self.action_probability or {}).values()))
+
+
+class PriorSolution(StatesSolution, Verdict):
+    """With nothing to observe, the action of least prior expected loss."""
+
+    headlines = ("action", "bayes_risk", "expected_loss", "evpi", "error_probability")
+
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        return _always(problem, self.choice)
+
+
+class Observation(Record):
+    """What to believe and do after one observation. One that cannot happen has None for each."""
+
+    observation: str
+    probability: Number
+    posterior: dict[str, Number] | None
+    action: str | None
+    ties: list[str]
+    expected_loss: Loss[dict[str, Number] | None]
+
+    if TYPE_CHECKING:
+
+        @property
+        def expected_utility(self) -> dict[str, Number] | None: ...
+
+
+class TableSolution(StatesSolution):
+    """The Bayes rule: after each observation, the action of least posterior expected loss.
+
+    Its arrays have a row for each observation.
+    """
+
+    decision: Detail[dict[str, str | None]]
+    table: Detail[LikelihoodTable]
+    probability: Detail[Array]
+    joint_loss: Detail[Loss[Array]]  # p(x) times each action's posterior expected loss
+    best: Detail[Array]
+    rule: Detail[Array]  # the action taken
+
+    long_fields = ("observations",)
+
+    @computed
+    def policy(self) -> dict[str, str | None]:
+        """The action for each observation, or None for one that cannot happen."""
+        return self.decision
+
+    @computed
+    def observations(self) -> list[Observation]:
+        beliefs = posterior(self.problem.prior, self.table.probabilities)
+        rows = zip(self.table.observations, self.probability.tolist(), beliefs, strict=True)
+        return [
+            Observation(
+                measure=self.measure,
+                observation=name,
+                probability=chance,
+                posterior=by_name(self.problem.states, belief) if chance else None,
+                action=after.action if (after := self.verdict(row)) else None,
+                ties=after.ties if after else [],
+                expected_loss=after.expected_loss if after else None,
+            )
+            for row, (name, chance, belief) in enumerate(rows)
+        ]
+
+    @property
+    def lines(self) -> Array:
+        return self.joint_loss
+
+    def verdict(self, row: int) -> Verdict | None:
+        if not (chance := self.probability[row]):
+            return None
+        losses, best = self.joint_loss[row] / chance, self.best[row]
+        return Verdict(measure=self.measure, actions=self.problem.actions, losses=losses, best=best)
+
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        table = problem.table or self.table
+        return Outcomes(_by_action(problem, self.rule, table.probabilities))
+
+
+def solve_prior(problem: StatesProblem) -> PriorSolution:
+    found = verdict(problem, problem.prior)
+    return PriorSolution(
+        **from_outcomes(problem, _always(problem, found.choice)) | {"action_probability": None},
+        decision=found.action,
+        actions=found.actions,
+        losses=found.losses,
+        best=found.best,
+    )
+
+
+def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution:
+    observations, likelihood = table
+    probability = likelihood @ problem.prior
+    joint_loss, best = bayes_rule(problem.prior, likelihood, problem.loss)
+    rule = first_of(best)
+    risk = bayes_risk(joint_loss, rule)
+
+    # A pass over the whole table, so it is made only where there is an error to count.
+    confusion = None if problem.mistakes is None else _by_action(problem, rule, likelihood)
+    actions = problem.actions.names
+    rows = zip(observations, rule.tolist(), probability.tolist(), strict=True)
+    return TableSolution(
+        **_shared_fields(problem, risk, _by_action(problem, rule, probability), confusion),
+        decision={name: actions[action] if chance else None for name, action, chance in rows},
+        table=table,
+        probability=probability,
+        joint_loss=joint_loss,
+        best=best,
+        rule=rule,
+    )
 
 
 def verdict(problem: StatesProblem, belief: Array) -> Verdict:
-    return Verdict(problem.actions, *weigh(belief, problem.loss))
+    losses, best = weigh(belief, problem.loss)
+    return Verdict(actions=problem.actions, losses=losses, best=best)
 
 
-class StatesSolution(Result):
-    """The best that can be done. Each kind of evidence has a subclass that gives `confusion`."""
+def risk_of(problem: StatesProblem, outcomes: Outcomes) -> Number:
+    """The Bayes risk of a policy, with what it spends on tests."""
+    risks = risk_by_state(outcomes.confusion, problem.loss, outcomes.spend)
+    return average_risk(problem.prior, risks)
 
-    kind = "states"
-    problem: StatesProblem
 
-    def __init__(self, problem: StatesProblem) -> None:
-        self.problem = problem
-        self.without_data = verdict(problem, problem.prior)
+def from_outcomes(problem: StatesProblem, outcomes: Outcomes) -> dict[str, Any]:
+    """The fields of `StatesSolution`, from the outcomes of the best policy."""
+    confusion = outcomes.confusion
+    return _shared_fields(problem, risk_of(problem, outcomes), confusion @ problem.prior, confusion)
 
-    @cached_property
-    def confusion(self) -> Array:
-        """p(action | state) under the Bayes rule, of shape (actions, states)."""
-        taken = as_numbers(self.problem.loss * 0, exact=self.problem.exact)
-        taken[self.without_data.choice] += 1
-        return taken
 
-    @cached_property
-    def risk_by_state(self) -> Array:
-        return risk_by_state(self.confusion, self.problem.loss)
+def evsi(problem: StatesProblem, now: Verdict, risk: Number) -> Number:
+    """What a rule with this Bayes risk saves over acting now: from 0 up to the EVPI."""
+    magnitude = problem.prior @ abs(problem.loss[now.choice])
+    return min(regret(now.optimum, risk, magnitude), evpi(problem, now))
 
-    @cached_property
-    def bayes_risk(self) -> Number:
-        risk: Number = (self.problem.prior * self.risk_by_state).sum()
-        return risk
 
-    @cached_property
-    def action_probability(self) -> Array:
-        return self.confusion @ self.problem.prior
+def evpi(problem: StatesProblem, now: Verdict) -> Number:
+    """The expected regret of acting now."""
+    value: Number = problem.prior @ (problem.loss[now.choice] - problem.loss.min(axis=0))
+    return value
 
-    @property
-    def magnitude(self) -> Number:
-        """The size of the terms in the prior's expected loss, to tell a gain from noise."""
-        size: Number = self.problem.prior @ abs(self.problem.loss[self.without_data.choice])
-        return size
 
-    @property
-    def evpi(self) -> Number:
-        """The expected value of perfect information: of learning the state before acting."""
-        loss = self.problem.loss
-        regret: Number = self.problem.prior @ (loss[self.without_data.choice] - loss.min(axis=0))
-        return regret
+def _shared_fields(
+    problem: StatesProblem, risk: Number, chances: Array, confusion: Array | None
+) -> dict[str, Any]:
+    now, error = verdict(problem, problem.prior), None
+    if confusion is not None and problem.mistakes is not None:
+        error = (confusion * problem.mistakes).sum(axis=0) @ problem.prior
+    return {
+        "problem": problem,
+        "bayes_risk": risk,
+        "alternatives": now.expected_loss,
+        "without_data": now,
+        "evpi": evpi(problem, now),
+        "evsi": evsi(problem, now, risk) if problem.likelihood else None,
+        "error_probability": error,
+        "action_probability": by_name(problem.actions, chances),
+    }
 
-    @property
-    def evsi(self) -> Number:
-        """The expected value of sample information: what the observation saves."""
-        return min(regret(self.without_data.least, self.bayes_risk, self.magnitude), self.evpi)
 
-    @property
-    def error_probability(self) -> Number | None:
-        if (mistakes := self.problem.mistakes) is None:
-            return None
-        error: Number = (self.confusion * mistakes).sum(axis=0) @ self.problem.prior
-        return error
+def _always(problem: StatesProblem, action: int) -> Outcomes:
+    confusion = as_numbers(problem.loss * 0, exact=problem.exact)
+    confusion[action] += 1
+    return Outcomes(confusion)
 
-    def fields(self, brief: bool) -> Json:
-        fields = {
-            "without_data": self.without_data.fields(self),
-            **self.loss_field("bayes_risk", self.bayes_risk),
-            "evpi": plain(self.evpi),
-        }
-        if (error := self.error_probability) is not None:
-            fields["error_probability"] = plain(error)
-        if self.problem.likelihood:
-            fields["evsi"] = plain(self.evsi)
-            fields["action_probability"] = by_name(self.problem.actions, self.action_probability)
-        return fields
+
+def _by_action(problem: StatesProblem, rule: Array, rows: Array) -> Array:
+    """The total of the rows after which each action is taken."""
+    totals = np.repeat(rows[:1] * 0, len(problem.actions), axis=0)
+    for action in np.flatnonzero(np.bincount(rule)):
+        totals[action] = rows[rule == action].sum(axis=0)
+    return totals

@@ -20,15 +20,18 @@ _BLOCK_CELLS = 1 << 20
 # Regrets below this are near underflow. They tie, and are then weighed again on their own.
 _FLOOR = 1e-280
 _NO_DENSITY = -1
+_MOST_REFINEMENTS = 60
+_NEAR_UNDERFLOW = 1e-300
+_FLAT = 1e-11  # a dip in a margin that is shallower than this is rounding's doing
 
 
-class Region(NamedTuple):
+class Interval(NamedTuple):
     low: float
     high: float
     action: int
 
 
-class _Judged(NamedTuple):
+class _Comparison(NamedTuple):
     """Points, and at each of them which actions are best and how far behind the others are."""
 
     x: Array
@@ -39,11 +42,11 @@ class _Judged(NamedTuple):
     def choice(self) -> Array:
         return np.where(self.best.any(axis=1), first_of(self.best), _NO_DENSITY)
 
-    def at(self, rows: Array) -> "_Judged":
-        return _Judged(*(part[rows] for part in self))
+    def at(self, rows: Array) -> "_Comparison":
+        return _Comparison(*(part[rows] for part in self))
 
 
-def find_regions(prior: Array, densities: Densities, loss: Array) -> list[Region]:
+def find_regions(prior: Array, densities: Densities, loss: Array) -> list[Interval]:
     """Ascending. They cover all that has any density; for counts, both ends are included."""
     return _Line(prior, densities, loss).regions()
 
@@ -56,24 +59,24 @@ class _Line:
         self.breaks = np.unique([point for each in self.live for point in each.breaks])
         self.actions = np.sort(np.unique(loss[:, prior > 0], axis=0, return_index=True)[1])
 
-    def regions(self) -> list[Region]:
+    def regions(self) -> list[Interval]:
         x = survey(self.live)
         # What happens at a break itself has no probability; what matters is on either side.
         known = self.judge(x if self.discrete else np.setdiff1d(x, self.breaks))
-        for _ in range(60):
-            clear = known.at(self.telling(known))
+        for _ in range(_MOST_REFINEMENTS):
+            clear = known.at(self.unambiguous(known))
             open_ = np.flatnonzero((np.diff(clear.choice) != 0) | _near_misses(clear))
             inner = clear.x[open_, None] + np.diff(clear.x)[open_, None] * _SECTIONS
             fresh = np.setdiff1d(np.round(inner) if self.discrete else inner, known.x)
             if not self.discrete:
-                fresh = fresh[~np.isin(fresh, self.breaks) & (abs(fresh) >= 1e-300)]
+                fresh = fresh[~np.isin(fresh, self.breaks) & (abs(fresh) >= _NEAR_UNDERFLOW)]
             if not len(fresh):
                 break
-            known = _Judged(*map(np.concatenate, zip(known, self.judge(fresh), strict=True)))
+            known = _Comparison(*map(np.concatenate, zip(known, self.judge(fresh), strict=True)))
             known = known.at(np.argsort(known.x))
         return self.join(clear)
 
-    def judge(self, x: Array) -> _Judged:
+    def judge(self, x: Array) -> _Comparison:
         best = np.zeros((len(x), len(self.loss)), dtype=bool)
         margin = np.full(best.shape, np.inf)
         blocks = 1 + len(x) * len(self.prior) // _BLOCK_CELLS
@@ -81,7 +84,7 @@ class _Line:
             possible = np.any([each.log_base(x[rows]) > -np.inf for each in self.live], axis=0)
             cells = np.ix_(rows[possible], self.actions)
             best[cells], margin[cells] = self.compare(x[rows[possible]], self.actions)
-        return _Judged(x, best, margin)
+        return _Comparison(x, best, margin)
 
     def compare(self, x: Array, actions: Array) -> tuple[Array, Array]:
         """Which of some actions are best, judged only by the states in which they differ."""
@@ -101,7 +104,7 @@ class _Line:
             best[cells], margin[cells] = self.compare(x[rows], actions[group])
         return best, margin
 
-    def telling(self, known: _Judged) -> Array:
+    def unambiguous(self, known: _Comparison) -> Array:
         """All points but those where a tie is only rounding's doing.
 
         Between two breaks a true tie holds throughout, so neither action ever wins there alone.
@@ -115,7 +118,7 @@ class _Line:
         wins[piece[alone], known.choice[alone]] = True
         return np.flatnonzero(~(tied & (known.best & wins[piece]).any(axis=1)))
 
-    def join(self, clear: _Judged) -> list[Region]:
+    def join(self, clear: _Comparison) -> list[Interval]:
         choice = clear.choice
         changes = np.flatnonzero(np.diff(choice))
         if self.discrete:
@@ -123,15 +126,15 @@ class _Line:
         else:
             ends = starts = [self.crossing(clear.at(np.array([i, i + 1]))) for i in changes]
         lows = [0.0 if self.discrete else -np.inf, *starts]
-        regions: list[Region] = []
-        for region in map(Region, lows, [*ends, np.inf], choice[[*changes, -1]].tolist()):
+        regions: list[Interval] = []
+        for region in map(Interval, lows, [*ends, np.inf], choice[[*changes, -1]].tolist()):
             if regions and regions[-1].action == region.action:
                 regions[-1] = regions[-1]._replace(high=region.high)
             elif region.action != _NO_DENSITY:
                 regions.append(region)
         return regions
 
-    def crossing(self, pair: _Judged) -> float:
+    def crossing(self, pair: _Comparison) -> float:
         """The boundary between two points that have nothing but ties between them."""
         (low, high), (left, right) = pair.x.tolist(), pair.choice
         if len(inside := self.breaks[(low <= self.breaks) & (self.breaks <= high)]):
@@ -144,7 +147,7 @@ class _Line:
         return next(each for each in shorter if abs(each - x) <= (high - low) / 200)
 
 
-def _near_misses(clear: _Judged) -> Array:
+def _near_misses(clear: _Comparison) -> Array:
     """True for the gaps beside a point where an action's margin dips as if it might reach 0."""
     before, here, after = clear.margin[:-2], clear.margin[1:-1], clear.margin[2:]
     with np.errstate(invalid="ignore"):
@@ -154,7 +157,7 @@ def _near_misses(clear: _Judged) -> Array:
             & (here <= after)
             & (here > 0)
             & (here < 8 * rise)
-            & (rise > 1e-11)
+            & (rise > _FLAT)
             & (rise < np.inf)
         )
     steady = np.diff(clear.choice) == 0

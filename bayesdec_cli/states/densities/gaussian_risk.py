@@ -27,8 +27,10 @@ _LOG_ODDS = np.linspace(-700, 700, 2801)
 _TILTS = np.linspace(0, 1, 201)[:, None]
 
 
-def simulate_confusion(problem: StatesProblem, gaussians: Gaussians) -> tuple[Array, float]:
-    """p(action | state), and the standard error of the Bayes risk.
+def simulate_confusion(
+    problem: StatesProblem, gaussians: Gaussians
+) -> tuple[Array, float, tuple[str, ...]]:
+    """p(action | state), the standard error of the Bayes risk, and any notes.
 
     Every normal gives the same number of points, and each point counts for every state by its
     share of the density there, which is far steadier than counting it for one state alone.
@@ -60,11 +62,9 @@ def simulate_confusion(problem: StatesProblem, gaussians: Gaussians) -> tuple[Ar
         firm = chance_error < TARGET_ERROR and error <= RARE_ERROR * regrets.mean()
         if firm or 2 * size * cost > _MOST_WORK:
             break
-    if chance_error > 2 * TARGET_ERROR:
-        problem.notes.append(
-            f"the chance of each action is simulated, to within about {2 * chance_error:.1g}"
-        )
-    return replicates.mean(axis=2), math.hypot(error, regrets.mean() / size, math.ulp(0))
+    note = f"the chance of each action is simulated, to within about {2 * chance_error:.1g}"
+    notes = (note,) if chance_error > 2 * TARGET_ERROR else ()
+    return replicates.mean(axis=2), math.hypot(error, regrets.mean() / size, math.ulp(0)), notes
 
 
 def _on_boundaries(normals: list[MultiNormal], regret: Array) -> list[MultiNormal]:

@@ -1,85 +1,105 @@
 """The Bayes rule for multivariate normals: its discriminants, and its risk."""
 
 import math
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.record import Json, plain
+from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.distributions.families import Normal
 from bayesdec_cli.distributions.multinormal import Discriminant, Gaussians, MultiNormal
+from bayesdec_cli.states.densities.boundaries import find_regions
 from bayesdec_cli.states.densities.likelihood import Densities
-from bayesdec_cli.states.densities.regions import RegionSolution
-from bayesdec_cli.states.problem import StatesProblem
-from bayesdec_cli.states.solve import StatesSolution
+from bayesdec_cli.states.densities.regions import cut_outcomes, cut_points
+from bayesdec_cli.states.problem import Outcomes, StatesProblem
+from bayesdec_cli.states.solve import StatesSolution, from_outcomes
+
+_CANCELLED = 1e-13  # a difference this small, beside its terms, is rounding error
+_RANK_TOLERANCE = 1e-12  # of the largest singular value
+
+
+class Polynomial(Record):
+    """x' quadratic x + linear' x + constant."""
+
+    quadratic: list[list[float]]
+    linear: list[float]
+    constant: float
+
+
+class Boundary(Polynomial):
+    """With the action to take on each side of it."""
+
+    positive: str
+    negative: str
 
 
 class GaussianSolution(StatesSolution):
-    """`standard_error` is None where the risk has a closed form."""
+    """There are no discriminants if any state has a mixture, whose log density is no polynomial."""
 
-    kind = "gaussians"
+    discriminants: dict[str, Polynomial] | None = None
+    boundary: Boundary | None = None  # for two states and two actions
+    standard_error: float | None = None  # None where the risk has a closed form
+    gaussians: Detail[Gaussians]
+    confusion: Detail[Array]
 
-    def __init__(self, problem: StatesProblem, gaussians: Gaussians) -> None:
-        super().__init__(problem)
-        self.gaussians = gaussians
-        self.standard_error: float | None = None
-        reduced = _sufficient(gaussians)
-        if isinstance(reduced, Densities):
-            self.confusion = RegionSolution(problem, reduced).confusion
-        else:
-            from bayesdec_cli.states.densities.gaussian_risk import simulate_confusion
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        if problem.likelihood is not self.gaussians:
+            raise problem.error("a rule for multivariate normals cannot be scored under others")
+        return Outcomes(self.confusion)
 
-            self.confusion, self.standard_error = simulate_confusion(problem, reduced)
 
-    @cached_property
-    def discriminants(self) -> dict[str, Discriminant]:
-        """Empty if any state has a mixture, whose log density is not a polynomial."""
-        if not self.gaussians.unmixed:
-            return {}
-        triples = zip(self.problem.states, self.gaussians.normals, self.problem.prior, strict=True)
-        return {state: normal.discriminant(prior) for state, normal, prior in triples}
+def solve_gaussians(problem: StatesProblem, gaussians: Gaussians) -> GaussianSolution:
+    reduced, error, notes = _sufficient(gaussians), None, tuple[str, ...]()
+    if isinstance(reduced, Densities):
+        rule = cut_points(find_regions(problem.prior, reduced, problem.loss))
+        confusion = cut_outcomes(replace(problem, likelihood=reduced), rule).confusion
+    else:
+        from bayesdec_cli.states.densities.gaussian_risk import simulate_confusion
 
-    @cached_property
-    def boundary(self) -> tuple[Discriminant, int, int] | None:
-        """For two states and two actions: a polynomial, its action if above 0, and the other."""
-        used = np.flatnonzero(self.action_probability)
-        if len(self.discriminants) != 2 or len(used) != 2:
-            return None
-        first, second = self.discriminants.values()
-        above, below = used[np.argsort(self.problem.loss[used, 0])].tolist()
-        gain = abs(self.problem.loss[above] - self.problem.loss[below])
-        if not gain.all():
-            return None
-        constant = first.constant - second.constant + math.log(gain[0] / gain[1])
-        difference = Discriminant(
-            _less(first.quadratic, second.quadratic), _less(first.linear, second.linear), constant
-        )
-        return difference, above, below
+        confusion, error, notes = simulate_confusion(problem, reduced)
+    terms = {}
+    if gaussians.unmixed:
+        triples = zip(problem.states, gaussians.normals, problem.prior, strict=True)
+        terms = {state: normal.discriminant(prior) for state, normal, prior in triples}
+    discriminants = {
+        state: Polynomial(quadratic=quadratic.tolist(), linear=linear.tolist(), constant=constant)
+        for state, (quadratic, linear, constant) in terms.items()
+    }
+    return GaussianSolution(
+        **from_outcomes(problem, Outcomes(confusion)),
+        notes=notes,
+        discriminants=discriminants or None,
+        boundary=_boundary(problem, list(terms.values()), confusion),
+        standard_error=error,
+        gaussians=gaussians,
+        confusion=confusion,
+    )
 
-    def fields(self, brief: bool) -> Json:
-        fields = super().fields(brief)
-        if self.discriminants:
-            fields["discriminants"] = {name: _terms(d) for name, d in self.discriminants.items()}
-        if self.boundary:
-            polynomial, above, below = self.boundary
-            actions = self.problem.actions
-            fields["boundary"] = _terms(polynomial) | {
-                "positive": actions[above],
-                "negative": actions[below],
-            }
-        if self.standard_error is not None:
-            fields["standard_error"] = self.standard_error
-        return fields
+
+def _boundary(
+    problem: StatesProblem, discriminants: list[Discriminant], confusion: Array
+) -> Boundary | None:
+    used = np.flatnonzero(confusion @ problem.prior)
+    if len(discriminants) != 2 or len(used) != 2:
+        return None
+    first, second = discriminants
+    above, below = used[np.argsort(problem.loss[used, 0])].tolist()
+    gain = abs(problem.loss[above] - problem.loss[below])
+    if not gain.all():
+        return None
+    return Boundary(
+        quadratic=_less(first.quadratic, second.quadratic).tolist(),
+        linear=_less(first.linear, second.linear).tolist(),
+        constant=first.constant - second.constant + math.log(gain[0] / gain[1]),
+        positive=problem.actions[above],
+        negative=problem.actions[below],
+    )
 
 
 def _less(first: Array, second: Array) -> Array:
     """A difference, with terms that cancel but for rounding made exactly 0."""
-    return np.where(abs(first - second) > 1e-13 * abs(first), first - second, 0)
-
-
-def _terms(polynomial: Discriminant) -> Json:
-    return {name: plain(value) for name, value in polynomial._asdict().items()}
+    return np.where(abs(first - second) > _CANCELLED * abs(first), first - second, 0)
 
 
 def _sufficient(gaussians: Gaussians) -> Gaussians | Densities:
@@ -93,7 +113,7 @@ def _sufficient(gaussians: Gaussians) -> Gaussians | Densities:
         np.array([normal.mean - first.mean for normal in gaussians.normals]) @ first.whitener.T
     )
     _, lengths, directions = np.linalg.svd(offsets, full_matrices=False)
-    rank = max(1, int((lengths > 1e-12 * lengths[0]).sum()))
+    rank = max(1, int((lengths > _RANK_TOLERANCE * lengths[0]).sum()))
     means = offsets @ directions[:rank].T
     if rank == 1:
         return Densities([Normal(float(mean), 1) for mean in means[:, 0]])

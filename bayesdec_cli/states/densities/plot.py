@@ -11,38 +11,22 @@ from bayesdec_cli.core.names import counted
 from bayesdec_cli.distributions.multinormal import Gaussians
 from bayesdec_cli.distributions.plot import abscissas, bulk
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.panels import Band, Chart, Curve, Map, Mark, Outline, Panel
+from bayesdec_cli.output.panels import Band, Chart, Curve, Map, Mark, Outline
 from bayesdec_cli.output.phrases import if_some
-from bayesdec_cli.states.densities.likelihood import Densities
 from bayesdec_cli.states.densities.regions import RegionSolution
-from bayesdec_cli.states.densities.report import end_labels
-from bayesdec_cli.states.problem import Evidence, StatesProblem
+from bayesdec_cli.states.problem import StatesProblem
 
 _MOST_STATES = 10
 _MOST_SEEN = 5
 
 
-def region_panels(
-    problem: StatesProblem, likelihood: Densities | Gaussians, evidence: Evidence | None
-) -> Iterator[Panel]:
-    seen = evidence.values if evidence else np.empty((0, likelihood.dimension))
-    if isinstance(likelihood, Densities):
-        yield from _line(RegionSolution(problem, likelihood), seen[:, 0])
-    elif likelihood.dimension == 2:
-        yield _plane(problem, likelihood, seen)
-    else:
-        raise BayesdecError(
-            f"a plot shows one or two dimensions, and this has {likelihood.dimension}"
-        )
-
-
-def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
+def line(solution: RegionSolution, labels: dict[float, str], seen: Array) -> Iterator[Chart]:
+    """`labels` has the text for each end of a region."""
     problem, densities = solution.problem, solution.densities
     states = phrases.leading(-problem.prior, _MOST_STATES)
     shown = [densities.distributions[state] for state in states]
     low, high = bulk(shown)
     width = high - low
-    labels = end_labels(solution)
     near = [end for end in labels if low - width < end < high + width]
     pad = 0 if densities.discrete else width / 25
     x = abscissas(shown, min([low, *near, *seen]) - pad, max([high, *near, *seen]) + pad)
@@ -50,11 +34,12 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
     half = densities.discrete / 2
     bands = [
         Band(f"choose {problem.actions[action]}", start - half, stop + half)
-        for start, stop, action in solution.regions
+        for start, stop, action in solution.intervals
         if start <= x[-1] and x[0] <= stop
     ]
-    marks = [Mark(labels[each], each) for each in solution.boundaries if each in near]
-    beyond = len(solution.boundaries) - len(marks)
+    boundaries = solution.boundaries or []
+    marks = [Mark(labels[each], each) for each in boundaries if each in near]
+    beyond = len(boundaries) - len(marks)
     marks += [Mark(f"seen {each:g}", each) for each in seen[:_MOST_SEEN]]
 
     def curves(heights: Array) -> list[Curve]:
@@ -75,7 +60,11 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
     yield Chart(f"Posterior{which}", "observation x", "p(state | x)", curves(posterior), bands)
 
 
-def _plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
+def plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
+    if gaussians.dimension != 2:
+        raise BayesdecError(
+            f"a plot shows one or two dimensions, and this has {gaussians.dimension}"
+        )
     corners = [
         normal.mean + side * 3.6 * np.sqrt(normal.covariance.diagonal())
         for normal in gaussians.normals

@@ -1,70 +1,74 @@
 """The Bayes rule for one observed number: the region in which each action is best."""
 
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.record import Json, plain
-from bayesdec_cli.states.densities.boundaries import find_regions
+from bayesdec_cli.core.record import Detail, Record
+from bayesdec_cli.states.densities.boundaries import Interval, find_regions
 from bayesdec_cli.states.densities.likelihood import Densities
-from bayesdec_cli.states.problem import CutPoints, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution
+from bayesdec_cli.states.problem import CutPoints, Outcomes, StatesProblem
+from bayesdec_cli.states.solve import StatesSolution, from_outcomes
 
 
-def confusion_of(rule: CutPoints, densities: Densities, actions: int) -> Array:
-    """p(action | state), of shape (actions, states)."""
-    edges = np.concatenate([[-np.inf], rule.cuts, [np.inf]])
-    confusion = np.zeros((actions, len(densities.distributions)))
-    np.add.at(confusion, rule.actions, densities.between(edges[:-1], edges[1:]))
-    return confusion
+class Region(Record):
+    """An end is None where there is none. For counts, both ends are included."""
+
+    from_: float | None
+    to: float | None
+    action: str
+    probability: float
 
 
 class RegionSolution(StatesSolution):
-    kind = "regions"
+    """`boundaries` are where regions meet: none for counts, or across a stretch with no density."""
 
-    def __init__(self, problem: StatesProblem, densities: Densities) -> None:
-        super().__init__(problem)
-        self.densities = densities
-        self.regions = find_regions(problem.prior, densities, problem.loss)
+    boundaries: list[float] | None = None
+    regions: list[Region]
+    densities: Detail[Densities]
+    intervals: Detail[list[Interval]]  # the regions as the solver has them
+    region_by_state: Detail[Array]  # p(region | state), of shape (regions, states)
 
-    @property
-    def boundaries(self) -> list[float]:
-        """Where one region meets the next. Across a stretch with no density there is none."""
-        return [left.high for left, right in pairwise(self.regions) if left.high == right.low]
+    headlines = ("boundaries", *StatesSolution.headlines)
 
-    @cached_property
-    def confusion(self) -> Array:
-        _, highs, actions = map(np.array, zip(*self.regions, strict=True))
-        return confusion_of(CutPoints(highs[:-1], actions), self.densities, len(self.problem.loss))
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        return cut_outcomes(problem, cut_points(self.intervals))
 
-    @cached_property
-    def region_by_state(self) -> Array:
-        """p(region | state), of shape (regions, states)."""
-        lows, highs, _ = map(np.array, zip(*self.regions, strict=True))
-        return self.densities.between(lows - self.densities.discrete, highs)
 
-    @property
-    def region_probability(self) -> Array:
-        return np.asarray(self.region_by_state @ self.problem.prior)
+def solve_regions(problem: StatesProblem, densities: Densities) -> RegionSolution:
+    intervals = find_regions(problem.prior, densities, problem.loss)
+    lows, highs, _ = map(np.array, zip(*intervals, strict=True))
+    by_state = densities.between(lows - densities.discrete, highs)
 
-    def end(self, x: float) -> float | None:
-        """The end of a region as JSON gives it."""
+    def end(x: float) -> float | None:
         if not np.isfinite(x):
             return None
-        return int(x) if self.densities.discrete else float(x) + 0.0
+        return int(x) if densities.discrete else float(x) + 0.0
 
-    def fields(self, brief: bool) -> Json:
-        chances = plain(self.region_probability)
-        regions = [
-            {
-                "from": self.end(low),
-                "to": self.end(high),
-                "action": self.problem.actions[action],
-                "probability": p,
-            }
-            for (low, high, action), p in zip(self.regions, chances, strict=True)
-        ]
-        boundaries = {} if self.densities.discrete else {"boundaries": plain(self.boundaries)}
-        return super().fields(brief) | boundaries | {"regions": regions}
+    regions = [
+        Region(from_=end(low), to=end(high), action=problem.actions[action], probability=chance)
+        for (low, high, action), chance in zip(intervals, by_state @ problem.prior, strict=True)
+    ]
+    boundaries = [left.high for left, right in pairwise(intervals) if left.high == right.low]
+    return RegionSolution(
+        **from_outcomes(problem, cut_outcomes(problem, cut_points(intervals))),
+        boundaries=None if densities.discrete else boundaries,
+        regions=regions,
+        densities=densities,
+        intervals=intervals,
+        region_by_state=by_state,
+    )
+
+
+def cut_points(intervals: list[Interval]) -> CutPoints:
+    _, highs, actions = map(np.array, zip(*intervals, strict=True))
+    return CutPoints(highs[:-1], actions)
+
+
+def cut_outcomes(problem: StatesProblem, rule: CutPoints) -> Outcomes:
+    assert isinstance(problem.likelihood, Densities)
+    edges = np.concatenate([[-np.inf], rule.cuts, [np.inf]])
+    confusion = np.zeros(problem.loss.shape)
+    np.add.at(confusion, rule.actions, problem.likelihood.between(edges[:-1], edges[1:]))
+    return Outcomes(confusion)

@@ -1,31 +1,138 @@
-"""The regions of one observed number."""
+"""The regions of one observed number, and the discriminants of multivariate normals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import listing
-from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Block, Sheet, Table, left_out
-from bayesdec_cli.output.numbers import distinct, probability
-from bayesdec_cli.states import report as states
-from bayesdec_cli.states.densities.regions import RegionSolution
+from bayesdec_cli.output import phrases
+from bayesdec_cli.output.blocks import (
+    MOST_ROWS,
+    Answer,
+    Aside,
+    Block,
+    Lines,
+    Sheet,
+    Table,
+    left_out,
+)
+from bayesdec_cli.output.numbers import distinct, number, probability
+from bayesdec_cli.output.phrases import figure, weighted
+from bayesdec_cli.output.view import View
+from bayesdec_cli.states.densities.gaussians import GaussianSolution, Polynomial
+from bayesdec_cli.states.densities.likelihood import Densities
+from bayesdec_cli.states.densities.regions import RegionSolution, solve_regions
+from bayesdec_cli.states.report import closing, gain_from_observing
+from bayesdec_cli.states.report_observed import ObservedView
+
+if TYPE_CHECKING:
+    from bayesdec_cli.output.panels import Panel
+
+_MOST_DIMENSIONS = 6
 
 
-def report(solution: RegionSolution) -> Iterator[Block]:
-    yield Answer(f"{_rule(solution)} {states.worth(solution)}")
-    actions, chances = solution.problem.actions, solution.region_probability
-    rows = [
-        [span, actions.label(region.action), probability(chance)]
-        for span, region, chance in zip(spans(solution), solution.regions, chances, strict=True)
-    ]
-    yield Table("Regions", ["observation", "choose", "probability"], rows[:MOST_ROWS], (0, 1))
-    yield from left_out(len(rows), "regions")
-    yield from states.closing(solution)
+class RegionView(View[RegionSolution]):
+    def report(self) -> Iterator[Block]:
+        solution, actions = self.result, self.result.problem.actions
+        yield Answer(f"{_rule(solution)} {gain_from_observing(solution)}")
+        regions = zip(_spans(solution), solution.intervals, solution.regions, strict=True)
+        rows = [
+            [span, actions.label(interval.action), probability(region.probability)]
+            for span, interval, region in regions
+        ]
+        yield Table("Regions", ["observation", "choose", "probability"], rows[:MOST_ROWS], (0, 1))
+        yield from left_out(len(rows), "regions")
+        yield from closing(solution)
+
+    def sheet(self) -> Sheet:
+        regions = [region.to_dict() for region in self.result.regions]
+        return Sheet(list(regions[0]), (list(region.values()) for region in regions))
+
+    def working(self) -> Iterable[Block]:
+        from bayesdec_cli.states.explain import solution_working
+
+        return solution_working(self.result, _region_working(self.result))
+
+    def panels(self) -> "Iterable[Panel]":
+        return _line_panels(self.result, np.empty(0))
 
 
-def end_labels(solution: RegionSolution) -> dict[float, str]:
-    ends = sorted({end for region in solution.regions for end in region[:2] if math.isfinite(end)})
+class GaussianView(View[GaussianSolution]):
+    def report(self) -> Iterator[Block]:
+        solution = self.result
+        actions, few = solution.problem.actions, solution.gaussians.dimension <= _MOST_DIMENSIONS
+        rule = (
+            f"At each point, choose the action with the best {phrases.expected(solution.measure)}."
+        )
+        if len(used := np.flatnonzero(solution.chances)) == 1:
+            rule = f"Choose {actions.label(used[0])}, almost whatever is observed."
+        elif solution.boundary and few:
+            boundary = solution.boundary
+            above, below = map(actions.index, (boundary.positive, boundary.negative))
+            rule = (
+                f"Choose {actions.label(above)} where {_polynomial(boundary)} > 0, "
+                f"and {actions.label(below)} elsewhere."
+            )
+        yield Answer(f"{rule} {gain_from_observing(solution)}")
+        if solution.discriminants and few:
+            lines = [f"  {state}: {_polynomial(d)}" for state, d in solution.discriminants.items()]
+            yield Lines("Discriminants: log prior + log density", lines[:MOST_ROWS])
+            yield from left_out(len(lines), "states")
+        elif solution.discriminants:
+            yield Aside("The discriminants are too long to show; --json has them.")
+        yield from closing(solution)
+        if solution.standard_error is not None:
+            error = number(solution.standard_error, 2)
+            yield Aside(
+                f"The {phrases.bayes_risk(solution.measure)} is simulated; its standard error is {error}."
+            )
+        yield Aside(
+            "--observed takes a point, with commas between its numbers, and gives its action."
+        )
+
+    def sheet(self) -> Sheet:
+        solution, key = self.result, self.result.measure.key("expected_loss")
+        columns = solution.problem.actions, solution.chances, solution.without_data.losses
+        return Sheet(["action", "probability", f"{key}_without_data"], zip(*columns, strict=True))
+
+    def working(self) -> Iterable[Block]:
+        from bayesdec_cli.states.explain import solution_working
+
+        return solution_working(self.result)
+
+    def panels(self) -> "Iterator[Panel]":
+        from bayesdec_cli.states.densities.plot import plane
+
+        yield plane(self.result.problem, self.result.gaussians, np.empty((0, 2)))
+
+
+class ObservedPointView(ObservedView):
+    """Its plot marks what was seen among the regions."""
+
+    def panels(self) -> "Iterator[Panel]":
+        from bayesdec_cli.states.densities.plot import plane
+
+        problem, seen = self.result.problem, self.result.evidence.values
+        if isinstance(densities := problem.densities, Densities):
+            yield from _line_panels(solve_regions(problem, densities), seen[:, 0])
+        elif densities:
+            yield plane(problem, densities, seen)
+
+
+def _line_panels(solution: RegionSolution, seen: Array) -> "Iterable[Panel]":
+    from bayesdec_cli.states.densities.plot import line
+
+    return line(solution, _end_labels(solution), seen)
+
+
+def _end_labels(solution: RegionSolution) -> dict[float, str]:
+    ends = sorted(
+        {end for region in solution.intervals for end in region[:2] if math.isfinite(end)}
+    )
     parts = [part for each in solution.densities.distributions for _, part in each.components]
     # Far from 0, enough digits to resolve a hundredth of the narrowest density.
     with np.errstate(all="ignore"):
@@ -36,9 +143,9 @@ def end_labels(solution: RegionSolution) -> dict[float, str]:
     return dict(zip(ends, distinct(ends, digits), strict=True))
 
 
-def spans(solution: RegionSolution) -> list[str]:
+def _spans(solution: RegionSolution) -> list[str]:
     """Each region in words: `below 2.4`, `2.4 to 17.6`, `5 or more`."""
-    text = end_labels(solution)
+    text = _end_labels(solution)
 
     def span(low: float, high: float) -> str:
         if low == -math.inf:
@@ -47,23 +154,64 @@ def spans(solution: RegionSolution) -> list[str]:
             return f"{text[low]} or more" if solution.densities.discrete else f"above {text[low]}"
         return text[low] if low == high else f"{text[low]} to {text[high]}"
 
-    return [span(low, high) for low, high, _ in solution.regions]
+    return [span(low, high) for low, high, _ in solution.intervals]
 
 
 def _rule(solution: RegionSolution) -> str:
     actions = solution.problem.actions
     where: dict[int, list[str]] = {}
-    for region, span in zip(solution.regions, spans(solution), strict=True):
+    for region, span in zip(solution.intervals, _spans(solution), strict=True):
         opening = "from " if " to " in span else "" if span[0].isalpha() else "at "
         where.setdefault(region.action, []).append(opening + span)
     if len(where) == 1:
         return f"Choose {actions.label(next(iter(where)))}, whatever is observed."
-    if len(solution.regions) > 6:
-        return f"Choose among {len(where):,} actions, in {len(solution.regions):,} regions."
+    if len(solution.intervals) > 6:
+        return f"Choose among {len(where):,} actions, in {len(solution.intervals):,} regions."
     clauses = [f"{actions.label(a)} {listing(where[a], 'or')}" for a in sorted(where)]
     return f"Choose {'; '.join(clauses)}."
 
 
-def sheet(solution: RegionSolution) -> Sheet:
-    regions = solution.fields(brief=True)["regions"]
-    return Sheet(list(regions[0]), (list(region.values()) for region in regions))
+def _region_working(solution: RegionSolution) -> Iterator[Block]:
+    problem, densities = solution.problem, solution.densities
+    for left, right in list(pairwise(solution.intervals))[:MOST_ROWS]:
+        lines = []
+        for x in dict.fromkeys([left.high, right.low]):
+            joint = problem.prior * densities.density(np.array([[x]]))[0]
+            lines.append(
+                f"  at x = {x:.10g}, prior × likelihood is "
+                f"{', '.join(map(figure, joint[:MOST_ROWS]))}"
+            )
+            for action in (left.action, right.action):
+                losses = problem.loss_as_typed[action]
+                lines.append(
+                    f"    {problem.actions[action]}: {weighted(joint, losses)} = "
+                    f"{figure(joint @ losses)}"
+                )
+        names = f"{problem.actions[left.action]} gives way to {problem.actions[right.action]}"
+        yield Lines(f"Where {names}: p(x) × {phrases.expected(solution.measure)}", lines)
+    lines = [
+        f"  p({span} | {state}) = {figure(p)}"
+        for span, row in zip(_spans(solution)[:MOST_ROWS], solution.region_by_state, strict=False)
+        for state, p in zip(problem.states.names[:MOST_ROWS], row, strict=False)
+    ]
+    yield Lines("The chance of each region, from the distribution functions", lines)
+    yield from left_out(len(solution.intervals), "regions")
+
+
+def _polynomial(terms: Polynomial) -> str:
+    quadratic, linear, constant = terms.quadratic, terms.linear, terms.constant
+    found = [
+        (
+            quadratic[i][j] * (1 if i == j else 2),
+            f" x{i + 1}^2" if i == j else f" x{i + 1} x{j + 1}",
+        )
+        for i, j in zip(*np.triu_indices(len(linear)), strict=True)
+    ]
+    found += [(value, f" x{i}") for i, value in enumerate(linear, 1)]
+    shown = [
+        f"{'-' if v < 0 else '+'} {number(abs(v), 6)}{name}"
+        for v, name in [*found, (constant, "")]
+        if v
+    ]
+    text = " ".join(shown).replace(" 1 x", " x") or "+ 0"
+    return text[2:] if text[0] == "+" else f"-{text[2:]}"

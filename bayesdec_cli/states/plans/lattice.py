@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array, as_numbers
-from bayesdec_cli.core.bayes import posterior
+from bayesdec_cli.core.bayes import posterior_from_counts
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.states.problem import StatesProblem, Test
 
@@ -44,7 +44,9 @@ def halves(problem: StatesProblem) -> tuple[Lattice, Lattice]:
     ones = as_numbers(np.ones((1, len(problem.states)), dtype=int), exact=problem.exact)
     nothing = Lattice(np.zeros(1, dtype=int), ones, [])
     pairs = [(_repeats(i, test, ones, problem.prior), test) for i, test in enumerate(problem.tests)]
-    free = [lattice for lattice, test in pairs if not test.cost and _tells(test, problem.prior)]
+    free = [
+        lattice for lattice, test in pairs if not test.cost and _is_informative(test, problem.prior)
+    ]
     priced = [lattice for lattice, test in pairs if test.cost]
     found = [nothing, nothing]
     for lattice in sorted([reduce(_then, free, nothing), *priced], key=lambda it: -len(it.depth)):
@@ -53,7 +55,7 @@ def halves(problem: StatesProblem) -> tuple[Lattice, Lattice]:
     return found[0], found[1]
 
 
-def _tells(test: Test, prior: Array) -> bool:
+def _is_informative(test: Test, prior: Array) -> bool:
     """Whether the test's results depend on the state at all."""
     likelihood = test.likelihood.probabilities[:, prior > 0]
     return bool((likelihood != likelihood[:, :1]).any())
@@ -100,7 +102,7 @@ def _repeats(index: int, test: Test, ones: Array, prior: Array) -> Lattice:
     for j in range(results, 0, -1):
         totals[:, j - 1] = np.searchsorted(ways[j], rank, side="right") - 1
         rank -= ways[j][totals[:, j - 1]]
-    weights = posterior(ones[0] * (prior > 0), likelihood, np.diff(totals, prepend=0))
+    weights = posterior_from_counts(ones[0] * (prior > 0), likelihood, np.diff(totals, prepend=0))
     nodes = np.arange(ways[-1][-2])
     steps = np.column_stack([ways[j][totals[nodes, j] + 1] for j in range(results)])
     children = nodes[:, None] + steps[:, ::-1].cumsum(axis=1)[:, ::-1]

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bayesdec_cli.core.arrays import Array, normalised
 from bayesdec_cli.output import phrases
@@ -17,51 +17,88 @@ from bayesdec_cli.output.blocks import (
     left_out,
 )
 from bayesdec_cli.output.numbers import number, percent
-from bayesdec_cli.output.panels import Branch, Tree
-from bayesdec_cli.states import report as states
-from bayesdec_cli.states.plans.solve import PlanSolution
+from bayesdec_cli.output.panels import Branch, Panel, Tree
+from bayesdec_cli.output.view import View
+from bayesdec_cli.states.plans.solve import ObservedPlan, PlanSolution
+from bayesdec_cli.states.report import closing
+from bayesdec_cli.states.report_observed import act_now, observed_tables
 
 Route = tuple[int, ...]  # the results that lead to a step
 
 
-def report(solution: PlanSolution) -> Iterator[Block]:
-    if "test" in solution.next:
-        yield Answer(phrases.sentence(advice(solution, "first")))
-        yield from tree(solution)
-    else:
-        yield Answer(f"Run no test, and {phrases.choose(solution, solution.without_data)}")
-    rows = [[name, *map(number, worth)] for name, worth in solution.worth.items()]
-    yield Table(
-        "Each test, run once and alone", ["test", "value (EVSI)", "cost", "net"], rows[:MOST_ROWS]
-    )
-    yield from left_out(len(rows), "tests")
-    yield from states.closing(
-        solution, ["Expected spend on tests", number(solution.expected_spend)]
-    )
+class PlanView(View[PlanSolution]):
+    def report(self) -> Iterator[Block]:
+        solution = self.result
+        if "test" in solution.next:
+            yield Answer(phrases.sentence(_advice(solution, "first")))
+            yield from _outline(solution)
+        else:
+            yield Answer(f"Run no test, and {phrases.choose(solution.without_data)}")
+        rows = [
+            [name, *map(number, (test.evsi, test.cost, test.net))]
+            for name, test in solution.tests.items()
+        ]
+        header = ["test", "value (EVSI)", "cost", "net"]
+        yield Table("Each test, run once and alone", header, rows[:MOST_ROWS])
+        yield from left_out(len(rows), "tests")
+        yield from closing(solution, ["Expected spend on tests", number(solution.expected_spend)])
+
+    def sheet(self) -> Sheet:
+        return _sheet(self.result)
+
+    def working(self) -> Iterable[Block]:
+        from bayesdec_cli.states.explain import solution_working
+
+        return solution_working(self.result)
+
+    def panels(self) -> Iterator[Panel]:
+        yield _panel(self.result)
 
 
-def advice(solution: PlanSolution, when: str) -> str:
-    figures = phrases.against(solution, solution.bayes_risk, solution.without_data.least)
+class ObservedPlanView(View[ObservedPlan]):
+    def report(self) -> Iterator[Block]:
+        solution = self.result
+        if "test" in solution.next:
+            yield Answer(f"After {solution.evidence}, {_advice(solution.remaining, 'next')}")
+            yield from _outline(solution.remaining)
+        else:
+            yield Answer(f"After {solution.evidence}, stop and {act_now(solution)}")
+        yield from observed_tables(solution)
+
+    def sheet(self) -> Sheet:
+        return _sheet(self.result.remaining)
+
+    def working(self) -> Iterable[Block]:
+        from bayesdec_cli.states.explain import observed_working
+
+        return observed_working(self.result, self.result)
+
+    def panels(self) -> Iterator[Panel]:
+        yield _panel(self.result.remaining)
+
+
+def _advice(solution: PlanSolution, when: str) -> str:
+    figures = phrases.against(solution.measure, solution.bayes_risk, solution.without_data.optimum)
     action = solution.problem.actions.label(solution.without_data.choice)
     return (
         f"run {solution.next['test']} {when}. With the cost of tests, the "
-        f"{phrases.expected(solution)} is {figures} for choosing {action} now."
+        f"{phrases.expected(solution.measure)} is {figures} for choosing {action} now."
     )
 
 
-def tree(solution: PlanSolution) -> Iterator[Block]:
-    drawn = plan_tree(solution)
+def _outline(solution: PlanSolution) -> Iterator[Block]:
+    drawn = _tree(solution)
     yield Lines(drawn.title, drawn.lines())
     if any(branch.label.endswith(", …") for branch in drawn.branches):
         yield Aside(
-            f"The likeliest routes are shown, of {len(solution.plan.test):,} steps; --json has "
+            f"The likeliest routes are shown, of {len(solution.steps.test):,} steps; --json has "
             "them all, and --observed TEST=RESULT follows one."
         )
 
 
-def plan_tree(solution: PlanSolution) -> Tree:
+def _tree(solution: PlanSolution) -> Tree:
     """The likeliest routes are unfolded first, until there is no more room."""
-    problem, plan = solution.problem, solution.plan
+    problem, plan = solution.problem, solution.steps
     found: dict[Route, tuple[int, str]] = {(): (0, "")}
     queue: list[tuple[float, Route, Array]] = [(-1.0, (), problem.prior)]
     while queue and len(found) < MOST_ROWS:
@@ -87,8 +124,8 @@ def plan_tree(solution: PlanSolution) -> Tree:
     return Tree("The plan, with the chance of each result", branches)
 
 
-def sheet(solution: PlanSolution) -> Sheet:
-    steps = zip(solution.steps(), solution.reach @ solution.problem.prior, strict=True)
+def _sheet(solution: PlanSolution) -> Sheet:
+    steps = zip(solution.plan, solution.reach @ solution.problem.prior, strict=True)
     rows = (
         [
             index,
@@ -100,3 +137,9 @@ def sheet(solution: PlanSolution) -> Sheet:
         for index, (step, chance) in enumerate(steps)
     )
     return Sheet(["step", "probability", "test", "action", "then"], rows)
+
+
+def _panel(solution: PlanSolution) -> Tree:
+    tree = _tree(solution)
+    is_cut = any(branch.label.endswith("…") for branch in tree.branches)
+    return tree._replace(title=tree.title + " (the likeliest routes only)" * is_cut)

@@ -1,29 +1,143 @@
 """Which test to run next, and when to stop and act."""
 
-from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import fields, replace
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number, as_numbers
-from bayesdec_cli.core.bayes import risk_by_state
-from bayesdec_cli.core.record import Json, by_name, plain
+from bayesdec_cli.core.bayes import average_risk, bayes_risk, bayes_rule, first_of
+from bayesdec_cli.core.record import Detail, Json, Record, computed
+from bayesdec_cli.states.observed import ObservedSolution
 from bayesdec_cli.states.plans.induction import Induction
-from bayesdec_cli.states.problem import Plan, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution
-from bayesdec_cli.states.table import TableSolution
+from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
+from bayesdec_cli.states.solve import StatesSolution, evsi, from_outcomes, verdict
 
 
-class Course(NamedTuple):
-    """What comes of following a plan. The last axis of each array is the state."""
+class TestValue(Record):
+    """Of one test, run once and alone."""
 
-    confusion: Array  # p(action | state)
-    spend: Array  # on tests, on average
-    reach: Array  # p(step | state)
+    evsi: Number
+    cost: Number
+    net: Number
 
 
-def follow(problem: StatesProblem, plan: Plan) -> Course:
+class PlanSolution(StatesSolution):
+    """The plan of least expected loss, counting the cost of its tests."""
+
+    next: dict[str, str]
+    expected_spend: Number
+    steps: Detail[Plan]
+    reach: Detail[Array]  # p(step | state)
+
+    headlines = ("next", "bayes_risk", "evpi", "error_probability")
+    long_fields = ("plan",)
+
+    @computed
+    def tests(self) -> dict[str, TestValue]:
+        problem, values = self.problem, {}
+        now = verdict(problem, problem.prior)
+        for test in problem.tests:
+            joint_loss, best = bayes_rule(
+                problem.prior, test.likelihood.probabilities, problem.loss
+            )
+            value = evsi(problem, now, bayes_risk(joint_loss, first_of(best)))
+            found = TestValue(evsi=value, cost=test.cost, net=value - test.cost)
+            values[test.name] = found.in_terms_of(self.measure)
+        return values
+
+    @computed
+    def plan(self) -> list[Json]:
+        """Each step: an `action`, or a `test` and `then` the step that follows each result."""
+        actions, tests = self.problem.actions.names, self.problem.tests
+        results = [test.likelihood.observations.names for test in tests]
+        return [
+            {"action": actions[action]}
+            if test < 0
+            else {
+                "test": tests[test].name,
+                "then": {
+                    r: step for r, step in zip(results[test], then, strict=False) if step >= 0
+                },
+            }
+            for test, action, *then in zip(
+                self.steps.test.tolist(),
+                self.steps.action.tolist(),
+                *self.steps.then.T.tolist(),
+                strict=True,
+            )
+        ]
+
+    @property
+    def lines(self) -> None:
+        return None
+
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        return follow(problem, self.steps)[0]
+
+
+class ObservedPlan(ObservedSolution):
+    """The best plan from here on. What has been spent is sunk, and is left out.
+
+    `remaining` solves the problem that is left: today's posterior, and the unused tests.
+    """
+
+    remaining: Detail[PlanSolution]
+    next: dict[str, str]
+    expected_spend: Number
+    evpi: Number
+    action_probability: dict[str, Number] | None
+
+    long_fields = ("plan",)
+
+    @computed
+    def tests(self) -> dict[str, TestValue]:
+        return self.remaining.tests
+
+    @computed
+    def plan(self) -> list[Json]:
+        return self.remaining.plan
+
+
+def solve_plan(problem: StatesProblem) -> PlanSolution:
+    induction = Induction(problem)
+    plan = induction.plan()
+    outcomes, reach = follow(problem, plan)
+    first = {"action": problem.actions[plan.action[0]]}
+    if plan.test[0] >= 0:
+        first = {"test": problem.tests[plan.test[0]].name}
+    shared = from_outcomes(problem, outcomes)
+    return PlanSolution(
+        **shared | {"alternatives": shared["alternatives"] | _first_tests(problem, induction)},
+        decision=first,
+        next=first,
+        expected_spend=average_risk(problem.prior, np.asarray(outcomes.spend)),
+        steps=plan,
+        reach=reach,
+    )
+
+
+def continue_plan(now: ObservedSolution) -> ObservedPlan:
+    used = zip(now.problem.tests, now.evidence.runs, strict=True)
+    tests = tuple(t._replace(repeat=t.repeat - runs) for t, runs in used if runs < t.repeat)
+    remaining = solve_plan(replace(now.problem, prior=now.belief, tests=tests))
+    kept = {field.name: getattr(now, field.name) for field in fields(now)}
+    onward = {
+        "decision": remaining.decision,
+        "bayes_risk": remaining.bayes_risk,
+        "alternatives": remaining.alternatives,
+    }
+    return ObservedPlan(
+        **kept | onward,
+        remaining=remaining,
+        next=remaining.next,
+        expected_spend=remaining.expected_spend,
+        evpi=remaining.evpi,
+        action_probability=remaining.action_probability,
+    )
+
+
+def follow(problem: StatesProblem, plan: Plan) -> tuple[Outcomes, Array]:
+    """What comes of a plan, and p(step | state), of shape (steps, states)."""
     zero = as_numbers(0, exact=problem.exact)
     # The extra row, reached by -1, gathers results that the plan holds to be impossible.
     reach = np.full((len(plan.test) + 1, len(problem.states)), zero, dtype=zero.dtype)
@@ -41,76 +155,12 @@ def follow(problem: StatesProblem, plan: Plan) -> Course:
     confusion = [
         reach[actions == action].sum(axis=0) + zero for action in range(len(problem.actions))
     ]
-    return Course(np.array(confusion), spend, reach[:-1])
+    return Outcomes(np.array(confusion), spend), reach[:-1]
 
 
-class Worth(NamedTuple):
-    """Of one test, run once and alone."""
-
-    evsi: Number
-    cost: Number
-    net: Number
-
-
-class PlanSolution(StatesSolution):
-    """`first_steps` is the Bayes risk of stopping now, and of starting with each test."""
-
-    kind = "plan"
-
-    def __init__(self, problem: StatesProblem) -> None:
-        super().__init__(problem)
-        induction = Induction(problem)
-        self.plan = induction.plan()
-        self.confusion, self.spend, self.reach = follow(problem, self.plan)
-        self.risk_by_state = risk_by_state(self.confusion, problem.loss, self.spend)
-        weights, values, _ = induction.options(np.zeros(1, dtype=int))
-        self.first_steps: Array = values[0] / weights.sum() + problem.prior @ problem.loss.min(
-            axis=0
-        )
-
-    @property
-    def next(self) -> dict[str, str]:
-        if (test := self.plan.test[0]) >= 0:
-            return {"test": self.problem.tests[test].name}
-        return {"action": self.problem.actions[self.plan.action[0]]}
-
-    @property
-    def expected_spend(self) -> Number:
-        spend: Number = (self.problem.prior * self.spend).sum()
-        return spend
-
-    @cached_property
-    def worth(self) -> dict[str, Worth]:
-        single = replace(self.problem, tests=())
-        pairs = ((test, TableSolution(single, test.likelihood).evsi) for test in self.problem.tests)
-        return {test.name: Worth(evsi, test.cost, evsi - test.cost) for test, evsi in pairs}
-
-    def steps(self) -> list[Json]:
-        actions, tests = self.problem.actions.names, self.problem.tests
-        results = [test.likelihood.observations.names for test in tests]
-        return [
-            {"action": actions[action]}
-            if test < 0
-            else {
-                "test": tests[test].name,
-                "then": {
-                    r: step for r, step in zip(results[test], then, strict=False) if step >= 0
-                },
-            }
-            for test, action, *then in zip(
-                self.plan.test.tolist(),
-                self.plan.action.tolist(),
-                *self.plan.then.T.tolist(),
-                strict=True,
-            )
-        ]
-
-    def fields(self, brief: bool) -> Json:
-        tests = {name: by_name(Worth._fields, each) for name, each in self.worth.items()}
-        return super().fields(brief) | {
-            "next": self.next,
-            "expected_spend": plain(self.expected_spend),
-            "action_probability": by_name(self.problem.actions, self.action_probability),
-            "tests": tests,
-            **({} if brief else {"plan": self.steps()}),
-        }
+def _first_tests(problem: StatesProblem, induction: Induction) -> dict[str, Number]:
+    """The Bayes risk of starting with each test, where that differs from stopping."""
+    weights, regrets, _ = induction.options(np.zeros(1, dtype=int))
+    stop, *risks = (regrets[0] / weights.sum() + problem.prior @ problem.loss.min(axis=0)).tolist()
+    starts = zip(problem.tests, risks, strict=True)
+    return {f"run {test.name}": risk for test, risk in starts if risk != stop}
