@@ -11,7 +11,6 @@ from bayesdec_cli.core.record import Measure
 from bayesdec_cli.core.result import Diagnostics, Verdict
 from bayesdec_cli.output.blocks import MOST_ROWS, Block, Chosen, Table, left_out
 from bayesdec_cli.output.numbers import distinct, number
-from bayesdec_cli.states.problem import Evidence
 
 
 def expected(measure: Measure) -> str:
@@ -40,11 +39,6 @@ def against(measure: Measure, loss: Any, other: Any) -> str:
     """`3.76 a person, against 4.8`."""
     first, second = distinct([loss, other])
     return f"{with_unit(measure, first)}, against {second}"
-
-
-def seen(evidence: Evidence) -> str:
-    pairs = zip(evidence.labels, evidence.counts, strict=True)
-    return listing(label if count == 1 else f"{label} ({count:,} times)" for label, count in pairs)
 
 
 def choose(verdict: Verdict) -> str:

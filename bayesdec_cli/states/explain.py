@@ -28,7 +28,8 @@ class StatesRisksView(RisksView):
         loss, measure = problem.loss_as_typed, problem.measure
         spent = " + tests" if problem.tests else ""
         for score in scores[:MOST_ROWS]:
-            assert score.risk_by_state and score.confusion is not None
+            assert score.risk_by_state
+            assert score.confusion is not None
             lines = [
                 f"  risk if {name} = {weighted(score.confusion[:, state], loss[:, state])}{spent}"
                 f" = {figure(score.risk_by_state[name])}"

@@ -105,7 +105,8 @@ def gain_from_observing(solution: StatesSolution) -> str:
     """The second sentence of an answer that uses an observation."""
     opening = f"The {phrases.expected(solution.measure)} is"
     if not solution.evsi:
-        return f"{opening} {phrases.amount(solution.measure, solution.bayes_risk)}; observing adds nothing."
+        amount = phrases.amount(solution.measure, solution.bayes_risk)
+        return f"{opening} {amount}; observing adds nothing."
     figures = phrases.against(solution.measure, solution.bayes_risk, solution.without_data.optimum)
     return f"{opening} {figures} without the observation."
 

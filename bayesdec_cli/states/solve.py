@@ -121,8 +121,10 @@ class TableSolution(StatesSolution):
 
 def solve_prior(problem: StatesProblem) -> PriorSolution:
     found = verdict(problem, problem.prior)
+    shared = from_outcomes(problem, _always(problem, found.choice))
+    del shared["action_probability"]  # The action is certain.
     return PriorSolution(
-        **from_outcomes(problem, _always(problem, found.choice)) | {"action_probability": None},
+        **shared,
         decision=found.action,
         actions=found.actions,
         losses=found.losses,

@@ -86,10 +86,8 @@ class GaussianView(View[GaussianSolution]):
             yield Aside("The discriminants are too long to show; --json has them.")
         yield from closing(solution)
         if solution.standard_error is not None:
-            error = number(solution.standard_error, 2)
-            yield Aside(
-                f"The {phrases.bayes_risk(solution.measure)} is simulated; its standard error is {error}."
-            )
+            risk, error = phrases.bayes_risk(solution.measure), number(solution.standard_error, 2)
+            yield Aside(f"The {risk} is simulated; its standard error is {error}.")
         yield Aside(
             "--observed takes a point, with commas between its numbers, and gives its action."
         )
