@@ -76,6 +76,10 @@ class BestPoint(Solution, Candidate):
 
     headlines = ("point", "expected_loss")
 
+    @property
+    def is_slow(self) -> bool:
+        return True
+
 
 class SearchSolution(BestPoint, Diagnostics):
     """The best point, how firm that is and, if `steps` were asked for, where to go after it."""
