@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from bayesdec_cli.files.yaml_tree import parse_yaml
 
 STDIN = "-"
 _SUFFIXES = (".yaml", ".yml")
-_SHELF = Path("problems")
+_PROBLEMS = Path("problems")
 
 
 def read_template(
@@ -44,20 +45,13 @@ def _find(path: Path) -> Path:
     if os.path.exists(path):
         return path
     if path.name == str(path):
-        for name in (path.name, *(path.name + suffix for suffix in _SUFFIXES)):
-            for found in (Path(name), _SHELF / name, *_SHELF.glob(f"*/{_literally(name)}")):
-                if os.path.isfile(found):
-                    return found
+        for suffix, folder in product(("", *_SUFFIXES), (Path(), _PROBLEMS, *_PROBLEMS.glob("*/"))):
+            if os.path.isfile(found := folder / (path.name + suffix)):
+                return found
     hint = suggestion(path.name, (each.name for each in _yaml_files(path.parent)))
     if path.stem in examples():
         hint = f"; 'bayesdec example {path.stem} > {path.stem}.yaml' makes it"
     raise BayesdecError(f"there is no such file{hint}", Location(str(path)))
-
-
-def _literally(name: str) -> str:
-    from glob import escape
-
-    return escape(name)
 
 
 def default_source(readers: Sequence[Reader]) -> str:
@@ -68,7 +62,7 @@ def default_source(readers: Sequence[Reader]) -> str:
         mode = 0
     if stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode):
         return STDIN
-    for folder in (Path(), _SHELF):
+    for folder in (Path(), _PROBLEMS):
         found = [str(path) for path in _yaml_files(folder) if _could_be_problem(path, readers)]
         if len(found) == 1:
             return found[0]
@@ -98,7 +92,7 @@ def _could_be_problem(path: Path, readers: Sequence[Reader]) -> bool:
 def examples() -> dict[str, Path]:
     """The bundled problems: inside the package in a wheel, and beside it in a clone."""
     package = Path(__file__).parents[1]
-    folder = package / _SHELF if (package / _SHELF).is_dir() else package.parent / _SHELF
+    folder = package / _PROBLEMS if (package / _PROBLEMS).is_dir() else package.parent / _PROBLEMS
     paths = sorted(folder.rglob("*.yaml"), key=lambda path: (len(path.parts), path))
     return {path.stem: path for path in paths}
 

@@ -38,6 +38,7 @@ class Source:
         return Location(self.name, line, column, excerpt)
 
 
+# The name of a source that holds draws, such as <mapping>[location][draws] or --set draws.
 _DRAWS = r"(?i)(<mapping>|--set )(\[?location[].]?)?\[?draws\b"
 
 Place = tuple[Source, int | None, int | None]
@@ -246,11 +247,6 @@ def require_distinct(names: list[Scalar]) -> None:
         seen.add(name.text)
 
 
-def _is_masked(value: Any) -> bool:
-    """What lies under a mask is not data, though numpy gives it out as if it were."""
-    return isinstance(value, np.ndarray) and np.ma.is_masked(value)
-
-
 def from_python(value: Any, name: str) -> Node:
     """The tree for mappings, lists, arrays and numbers. Errors show a key's path for its line."""
     count = 0
@@ -262,7 +258,8 @@ def from_python(value: Any, name: str) -> Node:
         where = Location(source.name)
         limits.refuse_above(limits.NESTING, depth, "this is nested {} deep", where)
         limits.refuse_above(limits.VALUES, count, "this holds {} values or more", where)
-        if _is_masked(value):
+        # What lies under a mask is not data, though numpy gives it out as if it were.
+        if isinstance(value, np.ndarray) and np.ma.is_masked(value):
             message = (
                 "this array has masked values; fill them, or leave them out with .compressed()"
             )

@@ -51,10 +51,11 @@ def complete(
     `what` names a column in messages, and may have a {} for its state.
     """
     _check_range(table)
-    with Faults() as faults:
-        for column in range(len(table.columns)) if table.cells is not None else ():
-            with faults.step():
-                _fill_rest(table, column, scope, what)
+    if table.cells is not None:
+        with Faults() as faults:
+            for column in range(len(table.columns)):
+                with faults.step():
+                    _fill_rest(table, column, scope, what)
     _rescale(table, scope, what)
     for _, together in groupby(settings, key=lambda setting: setting.round):
         changed: dict[int, list[int]] = {}

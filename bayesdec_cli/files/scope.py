@@ -126,14 +126,13 @@ class Scope:
         """
         if any(path.startswith(self.section) for path in self.cell_settings):
             return read()
-        kept: list[T] = self.files.once(self.section, list, (*nodes, self.exact))
-        if not kept:
-            before = sum(map(len, self.uses.values()))
-            found = read()
-            if sum(map(len, self.uses.values())) > before:
-                return found
+        kept: list[T] = self.files.once(self.section, list, version=(*nodes, self.exact))
+        if kept:
+            return kept[0]
+        found = read()
+        if self.section not in self.uses:
             kept.append(found)
-        return kept[0]
+        return found
 
     def note(self, node: Node, message: str) -> None:
         self.notes.append(f"{node.location}: {message}")

@@ -17,6 +17,9 @@ from bayesdec_cli.files.tables.delimited import DelimitedTable
 from bayesdec_cli.files.tables.numerals import Numerals, is_numeral, is_value
 from bayesdec_cli.files.totals import drop_totals
 
+_BROKEN_NUMBER = r"(?i)[-+\d.,'\s%]+|n/a|#.*"  # such as 1'000 or #DIV/0!, and not a formula
+_NOT_A_NAME = r"(?i)rest|na|nan|-?inf|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+"
+
 
 class Sheet(NamedTuple):
     matrix: Matrix
@@ -65,7 +68,9 @@ def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
     first_row = int(has_header)
     side = [scalar(text, row, 0) for row, text in enumerate(columns[0])][first_row:]
     has_side = not top[0].text or are_words(side) or are_states(side) or are_states(top[1:])
-    first_column = int(has_side and len(top) > 1 and not (has_header and are_states(top)))
+    if len(top) == 1 or are_states(top):
+        has_side = False
+    first_column = int(has_side)
     if not side:
         raise BayesdecError("the table has a header and no rows", Location(grid.name))
 
@@ -83,7 +88,7 @@ def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
         matrix.texts[row, column] = cell
     totals = drop_totals(matrix, states)
     for cell in matrix.texts.values():
-        if not cell.text or re.fullmatch(r"(?i)[-+\d.,'\s%]+|n/a|#.*", cell.text):
+        if not cell.text or re.fullmatch(_BROKEN_NUMBER, cell.text):
             raise cell.error(f"this cell {grid.numerals.fault(cell.text)}")
     return Sheet(matrix, totals)
 
@@ -182,8 +187,7 @@ def _filled_columns(table: DataTable) -> _Grid:
 
 
 def _is_word(text: str) -> bool:
-    formula = re.fullmatch(r"(?i)rest|na|nan|-?inf|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+", text)
-    return not formula and not is_numeral(text)
+    return not re.fullmatch(_NOT_A_NAME, text) and not is_numeral(text)
 
 
 def _checked(names: list[Scalar]) -> list[Scalar]:

@@ -13,6 +13,7 @@ _MEAN = r"mean|average|avg|mittelwert|durchschnitt|moyenne|media|promedio"
 _OTHER = r"median|min(imum)?|max(imum)?|sd|std|st\.? ?dev|standard deviation|variance|count"
 _ROUNDING = 0.01  # of a sum, or of the range of what a mean is taken over
 _FLOAT_ERROR = 1e-9
+_FEWEST_TERMS = 2
 
 
 def is_statistic(name: str) -> bool:
@@ -45,7 +46,7 @@ def _count_own(names: list[Scalar] | None, values: Array, states: Names | None) 
     if not names:
         return len(values)
     first = len(names)
-    while first > 2 and _says(names[first - 1].text, f"{_SUM}|{_MEAN}"):
+    while first > _FEWEST_TERMS and _says(names[first - 1].text, f"{_SUM}|{_MEAN}"):
         if states and states.find(names[first - 1].text) is not None:
             break
         first -= 1

@@ -67,10 +67,9 @@ def read_states_problem(
         policies=policies,
     )
     scope.section = "policies"
+    entries = fields["policies"].as_entries("'policies'") if "policies" in fields else []
     with Faults() as faults:
-        for key, policy in (
-            fields["policies"].as_entries("'policies'") if "policies" in fields else ()
-        ):
+        for key, policy in entries:
             with faults.step():
                 policies[key.text] = read_policy(key, policy, scope, problem)
     return problem
@@ -140,8 +139,11 @@ def find_states(root: Node, scope: Scope) -> Names:
             raise prior.error("nothing here names the states; add 'states: [...]'")
         return numbered
     states = Names("state", orders[0])
-    for order in orders if count else ():
-        if states.are(order) and list(map(states.find, order)) != list(range(len(states))):
+    for order in orders:
+        is_shuffled = states.are(order) and list(map(states.find, order)) != list(
+            range(len(states))
+        )
+        if count and is_shuffled:
             raise prior.error(
                 f"this list could be in the order {listing(states)}, or {listing(order)}; "
                 "name the states in the prior, or add 'states: [...]'"
