@@ -53,8 +53,8 @@ def _posterior(fit: Any) -> Any:
 
 def _dataset_columns(dataset: Any) -> Iterator[tuple[str, Any]]:
     """A row for each chain and draw. A vector is spread by its coordinates, as `theta[A]`."""
-    choices = (*_DRAW_DIMENSIONS, *([tuple(dataset.sizes)] if len(dataset.sizes) == 1 else []))
-    if not (rows := next((each for each in choices if dataset.sizes.keys() >= set(each)), None)):
+    rows = next((each for each in _DRAW_DIMENSIONS if set(each) <= set(dataset.sizes)), None)
+    if rows is None:
         raise BayesdecError(
             f"a Dataset of draws needs the dimensions chain and draw, but this has "
             f"{listing(map(str, dataset.sizes)) or 'none'}; rename them"

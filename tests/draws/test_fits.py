@@ -77,6 +77,7 @@ def test_a_matrix_without_coordinates_is_numbered_from_0():
         (xr.DataTree.from_dict({"prior": xr.Dataset({"x": ("draw", [1, 2])})}), "no posterior"),
         (xr.Dataset({"x": (("a", "b"), np.ones((2, 3)))}), "chain and draw, but this has a and b"),
         (xr.Dataset({"x": (("chain", "b"), np.ones((2, 3)))}), "this has chain and b"),
+        (xr.Dataset({"means": ("arm", [1, 2])}), "this has arm"),
         (xr.Dataset({"x": ("draw", [1, np.nan, 2])}), "row 2"),
     ],
 )
