@@ -37,6 +37,10 @@ class StatesSolution(Solution):
         raise problem.error("this rule cannot be scored under other numbers")
 
     @property
+    def loss_spread(self) -> float:
+        return float(np.ptp(self.problem.loss))
+
+    @property
     def chances(self) -> Array:
         """`action_probability`, of shape (actions,)."""
         return np.array(list((self.action_probability or {}).values()))

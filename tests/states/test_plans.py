@@ -97,7 +97,7 @@ def test_walking_the_plan_leaves_out_sunk_costs(rng):
 def test_all_rules_and_minimax(rng):
     problem = bayesdec.load(random_table_problem(rng))
     *rules, minimax = bayesdec.risk(problem, ["all", "minimax"]).policies
-    risks = np.array([rule.risk_by_state for rule in rules])
+    risks = np.array([list(rule.risk_by_state.values()) for rule in rules])
 
     @cache
     def beaten(index):
@@ -107,8 +107,8 @@ def test_all_rules_and_minimax(rng):
 
     assert [rule.admissible for rule in rules] == [not beaten(index) for index in range(len(rules))]
     # The minimax theorem: its worst risk is the Bayes risk of the least favourable prior.
-    assert minimax.risk_by_state.max() == approx(
-        (risks @ minimax.least_favourable_prior).min(), abs=1e-8
+    assert max(minimax.risk_by_state.values()) == approx(
+        (risks @ list(minimax.least_favourable_prior.values())).min(), abs=1e-8
     )
 
 

@@ -157,4 +157,5 @@ def test_admissible_rules_where_risks_cancel(rng, exact):
     problem = {"prior": [0.5, 0.5], "likelihood": tenths / 10, "loss": loss}
     scores = bayesdec.risk(bayesdec.load(problem, exact=exact), ["all"]).policies
     assert [not score.admissible for score in scores] == beaten
-    assert [(score.risk_by_state == 0).tolist() for score in scores] == (risks == 0).tolist()
+    zeros = [[risk == 0 for risk in score.risk_by_state.values()] for score in scores]
+    assert zeros == (risks == 0).tolist()

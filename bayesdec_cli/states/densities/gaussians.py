@@ -43,6 +43,10 @@ class GaussianSolution(StatesSolution):
     gaussians: Detail[Gaussians]
     confusion: Detail[Array]
 
+    @property
+    def is_slow(self) -> bool:
+        return self.standard_error is not None
+
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         if problem.likelihood is not self.gaussians:
             raise problem.error("a rule for multivariate normals cannot be scored under others")
