@@ -110,6 +110,9 @@ def plain(value: Any, *, brief: bool = False) -> Any:
     if isinstance(value, str | int | None):
         return value
     if isinstance(value, dict):
+        # A large table has millions of numbers by name, too many for a call each.
+        if set(map(type, value.values())) == {float} and math.isfinite(sum(value.values())):
+            return {key: item + 0.0 for key, item in value.items()}
         return {key: plain(item, brief=brief) for key, item in value.items()}
     if isinstance(value, Record):
         return value.to_dict(brief=brief)
