@@ -34,7 +34,8 @@ def parse_policy(text: str, problem: StatesProblem) -> Policy:
         return NoDataRule(normalised(as_numbers([1] * len(problem.actions), exact=problem.exact)))
     if action := always(text):
         return NoDataRule(_certain(problem.actions.index(action), problem))
-    if "=" in text and "<=" not in text.partition("=")[0] + "=":
+    before, equals, _ = text.partition("=")
+    if equals and not before.endswith("<"):
         return _parse_rule(text, problem)
     if "<" in text or ">" in text:
         return _parse_cut_points(text, problem)
@@ -49,7 +50,8 @@ def always(text: str) -> str | None:
 
 def read_policy(key: Scalar, node: Node, scope: Scope, problem: StatesProblem) -> Policy:
     """One of a file's `policies`."""
-    if fold(key.text) in KEYWORDS or problem.actions.lookup(always(key.text) or "\0") is not None:
+    named = always(key.text)
+    if fold(key.text) in KEYWORDS or (named and problem.actions.lookup(named) is not None):
         raise key.error(f"'{key.text}' already means something to --policy; choose another name")
     if isinstance(node, Scalar):
         if (action := problem.actions.lookup(node.text)) is not None:
