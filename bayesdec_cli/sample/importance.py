@@ -21,7 +21,7 @@ _SCALES = (1, 1.6, 2.5, 4, 7)  # of the survey, which sees every event that is n
 _PARTICLES = 1024
 _SETTLING_STEPS = 25  # for each dimension
 _INEFFICIENT = 60  # a relative variance at which the proposal is worth mending
-_NARROW = 8000  # and one at which subset simulation does better than any proposal
+_NARROW = 3000  # and one at which subset simulation does better than any proposal
 _NEGLIGIBLE = 1e-7  # of the integral
 _PILOT_SEED = 1 << 30  # apart from those of the replicates
 
