@@ -40,7 +40,7 @@ def test_attributes_have_the_sign_of_a_utility():
 def test_a_held_policy_is_linear_in_the_prior_and_never_beats_the_optimum(rng, make):
     mapping, kind = make(rng), States()
     other = rng.dirichlet(np.ones(len(mapping["prior"])))
-    own = np.array(mapping["prior"], dtype=float)
+    own = bayesdec.load(mapping).prior
     priors = own, (own + other) / 2, other
     problems = [bayesdec.load(mapping | {"prior": prior}) for prior in priors]
     solution = kind.choose(problems[0])
