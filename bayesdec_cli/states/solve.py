@@ -32,10 +32,6 @@ class StatesSolution(Solution):
 
     headlines: ClassVar[tuple[str, ...]] = ("bayes_risk", "evsi", "evpi", "error_probability")
 
-    @property
-    def loss_spread(self) -> float:
-        return float(np.ptp(self.problem.loss))
-
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         """Of following this solution's policy, in a problem that may have other numbers."""
         raise problem.error("this rule cannot be scored under other numbers")

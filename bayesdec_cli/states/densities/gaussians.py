@@ -47,10 +47,6 @@ class GaussianSolution(StatesSolution):
     def is_slow(self) -> bool:
         return self.standard_error is not None
 
-    @property
-    def is_slow(self) -> bool:
-        return bool(self.standard_error)
-
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         if problem.likelihood is not self.gaussians:
             raise problem.error("a rule for multivariate normals cannot be scored under others")
