@@ -25,6 +25,18 @@ if TYPE_CHECKING:
     class AnySolution(Solution, AnyResult): ...
 
 
+__all__ = [
+    "check",
+    "decide",
+    "example",
+    "load",
+    "posterior",
+    "risk",
+    "sensitivity",
+    "solve",
+    "summarise",
+]
+
 R = TypeVar("R", bound=Result)
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Texts: TypeAlias = str | float | Iterable[Any]

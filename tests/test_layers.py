@@ -14,7 +14,7 @@ LAYERS = [
     *("distributions", "sample", "draws"),
     *("states", "quantity", "search", "kinds"),
     *("rows", "sensitivity_analysis"),
-    *("api", "__init__", "commands", "__main__"),
+    *("api", "results", "__init__", "commands", "__main__"),
 ]
 READERS = r"(files|draws)\..*|.*\.read\w*"
 REPORTS = r"output\..*|.*\.(report|explain|plot)\w*"

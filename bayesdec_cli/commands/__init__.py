@@ -1,1 +1,1 @@
-"""The command line: one file for each subcommand, and what they share."""
+"""The command line, which is a thin layer over the API."""

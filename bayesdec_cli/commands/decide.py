@@ -11,8 +11,7 @@ import click
 
 from bayesdec_cli.commands import options
 from bayesdec_cli.commands.files import STDIN, STDOUT, replacing, same_file
-from bayesdec_cli.commands.output import show_notes
-from bayesdec_cli.commands.progress import progress_bar
+from bayesdec_cli.commands.output import progress_bar, show_notes
 from bayesdec_cli.core.names import counted
 from bayesdec_cli.core.progress import listener
 

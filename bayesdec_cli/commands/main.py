@@ -5,29 +5,30 @@ import io
 import os
 import signal
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
 from bayesdec_cli import __version__
 from bayesdec_cli.commands.output import show_error
+from bayesdec_cli.commands.reports import check, example, posterior, risk, sensitivity, solve
 from bayesdec_cli.core.errors import BayesdecError
 
 COMMANDS = ("solve", "posterior", "risk", "sensitivity", "decide", "check", "example")
 
 
 class _Commands(click.Group):
-    """Imports only the subcommand that is run, and turns its failures into messages."""
+    """Keeps the commands in their order, and turns their failures into messages."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name)
-        return command
+        if cmd_name == "decide":  # Its many options would slow the start of the others.
+            from bayesdec_cli.commands.decide import decide
+
+            return decide
+        return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -48,7 +49,11 @@ class _Commands(click.Group):
         raise click.exceptions.Exit(1)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[solve, posterior, risk, sensitivity, check, example],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="bayesdec")
 def main() -> None:
     """A Bayesian decision calculator: what to do, what it will cost, and how firm that is.

@@ -1,7 +1,10 @@
 """Options that several commands share, so that each means the same everywhere."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from bayesdec_cli.core.problem import Problem
 
 Command: TypeAlias = Callable[..., None]
+Ranges: TypeAlias = dict[str, tuple[str, str] | None]
 
 REPORT_FORMATS = ("table", "json", "csv", "markdown")
 # Whether a file exists is the reader's to say: its exit status is 1, and it looks in problems/.
@@ -53,8 +57,32 @@ def formats(*choices: str, text: str = "The form of the report.") -> Callable[[C
     return decorate
 
 
+def _ranges(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> Ranges:
+    found: Ranges = {}
+    for text in values:
+        name, equals, span = (part.strip() for part in text.partition("="))
+        low, _, high = span.partition(":")
+        if not name or (equals and not (low and high)) or ":" in high:
+            raise click.BadParameter(f"{text!r} should read NAME or NAME=LOW:HIGH")
+        if name in found:
+            raise click.BadParameter(f"{name!r} is given twice")
+        found[name] = (low, high) if equals else None
+    return found
+
+
+def _picture(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    if name is not None and Path(name).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise click.BadParameter(f"{name!r} should end in .png, .svg or .pdf")
+    if name and not find_spec("matplotlib"):
+        raise bayesdec.BayesdecError(
+            "--plot-file needs matplotlib, which is in the extra bayesdec[plot]; install it with: "
+            f"{Path(sys.executable).name} -m pip install matplotlib"
+        )
+    return name
+
+
 file = click.argument("file", required=False, type=PATH)
-report_format = formats(*REPORT_FORMATS)
+files = click.argument("files", nargs=-1, type=PATH)
 settings = pairs(
     "--set", "settings", "NAME=VALUE", "Replace a parameter, or the value at a dotted path."
 )
@@ -65,8 +93,33 @@ observed = click.option(
     help="What was seen: a result, a number, 3,4.5 or TEST=RESULT. Repeatable.",
 )
 exact = click.option("--exact", is_flag=True, help="Compute a table problem in fractions.")
-explain = click.option("--explain", is_flag=True, help="Show the working, step by step.")
-brief = click.option("--brief", is_flag=True, help="Give the answer without the long tables.")
+vary = click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME[=LOW:HIGH]",
+    callback=_ranges,
+    help="A parameter, or a dotted path as for --set. Repeatable.",
+)
+
+
+def display(*wanted: str) -> Callable[[Command], Command]:
+    """--format and --json, and those of `brief`, `explain` and `plot` that are wanted."""
+    flags = {
+        "brief": "Give the answer without the long tables.",
+        "explain": "Show the working, step by step.",
+        "plot": "Draw a plot in the terminal.",
+    }
+
+    def decorate(command: Command) -> Command:
+        command = formats(*REPORT_FORMATS)(command)
+        if "plot" in wanted:
+            text = "Write a .png, .svg or .pdf plot."
+            command = click.option("--plot-file", type=PATH, callback=_picture, help=text)(command)
+        for name in reversed(wanted):
+            command = click.option(f"--{name}", is_flag=True, help=flags[name])(command)
+        return command
+
+    return decorate
 
 
 def load(file: str | None, settings: dict[str, str], *, exact: bool = False) -> "Problem":

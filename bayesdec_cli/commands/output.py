@@ -1,18 +1,33 @@
-"""Results go to stdout; notes and errors go to stderr."""
+"""Results go to stdout; notes, progress and errors go to stderr."""
 
+import os
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 import click
 
 from bayesdec_cli.core.errors import BayesdecError, Location
+from bayesdec_cli.core.progress import listener
 from bayesdec_cli.output.text import printable
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.result import Result
 
 _EXCERPT_WIDTH = 72
+_QUIET_SECONDS = 1.0
+
+
+class Display(TypedDict):
+    """The options that say how a result is shown."""
+
+    form: str | None
+    brief: NotRequired[bool]
+    explain: NotRequired[bool]
+    plot: NotRequired[bool]
+    plot_file: NotRequired[str | None]
 
 
 def write(text: str) -> None:
@@ -20,32 +35,40 @@ def write(text: str) -> None:
     sys.stdout.flush()
 
 
-def refuse_several_tables(files: tuple[str, ...], form: str | None) -> None:
-    if len(files) > 1 and form == "csv":
-        raise click.UsageError("CSV holds one table, so give it one file; --json takes several")
-
-
-def set_apart(index: int, form: str | None) -> None:
-    """A blank line between reports. JSON has one report to a line, so it needs none."""
-    if index and form != "json":
-        write("\n")
-
-
-def show(
-    result: "Result",
-    form: str | None,
-    *,
-    brief: bool = False,
-    explain: bool = False,
-    drawing: str = "",
-) -> None:
+def show(result: "Result", display: Display, *, first: bool = True) -> None:
+    form, explain, view = (
+        display["form"] or "table",
+        display.get("explain", False),
+        result.presenter,
+    )
     if explain and form == "csv":
         raise click.UsageError("CSV has no place for --explain; use another --format")
-    text = result.presenter.render(form or "table", brief=brief, explain=explain)
+    text = view.render(form, brief=display.get("brief", False), explain=explain)
+    drawing = view.characters() if display.get("plot") else ""
+    if name := display.get("plot_file"):
+        _save_plot(result, name)
     show_notes(result.notes)
-    write(text)
+    # JSON has one report to a line; other reports need a blank line between them.
+    write(text if first or form == "json" else f"\n{text}")
     # A plot would spoil what another program is to read.
-    click.echo(drawing, nl=False, err=form not in (None, "table"), color=True)
+    click.echo(drawing, nl=False, err=form != "table", color=True)
+
+
+def _save_plot(result: "Result", name: str) -> None:
+    import logging
+
+    from bayesdec_cli.commands.files import replacing
+
+    # A file needs no window, whatever backend a notebook has asked its commands to use.
+    os.environ["MPLBACKEND"] = "agg"
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It remarks on settings we do not use.
+    try:
+        from bayesdec_cli.output.image import save
+    except UnicodeDecodeError:
+        raise BayesdecError("matplotlib cannot read your matplotlibrc; save it as UTF-8") from None
+    figure = result.plot()
+    with replacing(name) as stream:
+        show_notes(save(figure, stream, name.rpartition(".")[2].lower()))
 
 
 def show_notes(notes: Iterable[str]) -> None:
@@ -69,3 +92,29 @@ def _excerpt(location: Location | None) -> str:
 
     indent = cell_len(printable(line[: location.column - 1 - start]))
     return f"\n    {printable(line)}\n    {' ' * indent}^"
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """On a terminal's stderr, once work has gone on for a while."""
+    start = time.monotonic()
+    bar: Any = None
+    tasks: dict[str, Any] = {}
+
+    def update(what: str, done: float, total: float | None) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() - start > _QUIET_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            stack.enter_context(bar)
+        if bar is not None:
+            if what not in tasks:
+                tasks[what] = bar.add_task(what, total=total)
+            bar.update(tasks[what], completed=done, total=total)
+
+    with ExitStack() as stack:
+        if sys.stderr.isatty():
+            stack.callback(listener.reset, listener.set(update))
+        yield

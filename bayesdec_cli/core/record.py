@@ -5,11 +5,11 @@ on the way out. A field is in the JSON under its own name, unless it is marked `
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -19,6 +19,7 @@ from typing import (
     Self,
     TypeAlias,
     TypeVar,
+    cast,
     dataclass_transform,
 )
 
@@ -71,19 +72,15 @@ class Record(_Frozen):
 
     def in_terms_of(self, measure: Measure) -> Self:
         """From losses to the sign and the names of the user's file."""
-        changes = {
-            field.name: _turned(getattr(self, field.name), measure, "loss" in _marks(field.type))
-            for field in fields(self)
+        marks = _marks(cast(Any, type(self))).items()
+        values = {
+            name: _turned(getattr(self, name), measure, "loss" in each) for name, each in marks
         }
-        return replace(self, **changes | {"measure": measure})
+        return type(self)(**values | {"measure": measure})
 
-    def _json_fields(self) -> Iterator[str]:
-        for field in fields(self):
-            absent = field.default is None and getattr(self, field.name) is None
-            if not (absent or "detail" in _marks(field.type)):
-                yield field.name
-        for cls in reversed(type(self).__mro__):
-            yield from (name for name, each in vars(cls).items() if isinstance(each, computed))
+    def _json_fields(self) -> list[str]:
+        keys = _json_keys(cast(Any, type(self))).items()
+        return [name for name, optional in keys if not optional or getattr(self, name) is not None]
 
     def __repr__(self) -> str:
         names = (name for name in self._json_fields() if name not in self.long_fields)
@@ -132,8 +129,18 @@ def by_name(names: Iterable[str], values: Any) -> Json:
     return dict(zip(names, np.asarray(values).tolist(), strict=True))
 
 
-def _marks(annotation: object) -> tuple[str, ...]:
-    return getattr(annotation, "__metadata__", ())
+@cache
+def _marks(cls: Any) -> dict[str, tuple[str, ...]]:
+    return {field.name: getattr(field.type, "__metadata__", ()) for field in fields(cls)}
+
+
+@cache
+def _json_keys(cls: Any) -> dict[str, bool]:
+    """Each field of the JSON, and whether it is left out while it is None."""
+    shown = (field for field in fields(cls) if "detail" not in _marks(cls)[field.name])
+    members = (pair for base in reversed(cls.__mro__) for pair in vars(base).items())
+    lazy = {name: False for name, member in members if isinstance(member, computed)}
+    return {field.name: field.default is None for field in shown} | lazy
 
 
 def _turned(value: Any, measure: Measure, is_loss: bool) -> Any:
