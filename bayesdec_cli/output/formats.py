@@ -59,7 +59,8 @@ def _html_block(block: Block) -> str:
         return f"<p>{_html_inline(block)}</p>"
     title = f"<p><em>{_html_inline(block.title)}</em></p>"
     if isinstance(block, Lines):
-        return f"{title}<pre>" + "\n".join(map(_html_inline, block.lines)) + "</pre>"
+        body = "\n".join(map(_html_inline, block.lines))
+        return f'{title}<pre style="font-family: monospace; margin: 0 0 1em">{body}</pre>'
 
     def row(tag: str, cells: Iterable[str]) -> str:
         sides = ("left" if column in block.words else "right" for column in count())
