@@ -246,12 +246,12 @@ def _error_of_loss(losses: Array | None, problem: SearchProblem) -> float:
     """`losses` are those of each draw, or None where the expected loss is exact."""
     if losses is None:
         return 0.0
-    belief = problem.belief
-    if np.ptp(losses):
-        return _error_of_mean(losses, belief)
-    # Where every draw is found, or none, the next might yet differ.
-    detection = problem.sweep.detection if problem.sweep else 0
-    return detection / effective_size(belief.weights, len(belief.x))
+    belief, sweep = problem.belief, problem.sweep
+    # Even where all replicates agree, one more point might differ: by a find, or by a typical gap.
+    gaps = abs(losses - np.average(losses, weights=belief.weights))
+    change = sweep.detection if sweep else float(np.average(gaps, weights=belief.weights))
+    one_point = change / effective_size(belief.weights, len(belief.x))
+    return max(_error_of_mean(losses, belief), one_point) if np.ptp(losses) else one_point
 
 
 def _error_of_mean(values: Array, belief: Positions) -> float:

@@ -200,3 +200,13 @@ def test_a_plan_that_stops_early_leaves_its_problem_as_it_was():
     problem = bayesdec.load({"map": MAP, "location": location, "loss": {"miss": {"radius": 0}}})
     assert "after search 1, no other" in bayesdec.solve(problem, steps=2).notes[0]
     assert bayesdec.solve(problem, steps=1).notes == ()
+
+
+def test_the_standard_error_is_at_least_one_points_worth():
+    """Every replicate finds all of the heavy part and none of the light one, so they all agree."""
+    light = {"weight": 1e-6, "normal": {"mean": [100, 100], "sd": 1}}
+    location = {"mixture": [NORMAL | {"weight": 1 - 1e-6}, light], "samples": 4096}
+    loss = {"miss": {"radius": 50, "detection": 0.8}}
+    found = solved({"map": MAP, "location": location, "loss": loss})
+    assert found["expected_loss"] == approx(1 - 0.8 * (1 - 1e-6))
+    assert found["standard_error"] == approx(0.8 / 4096, rel=0.01)
