@@ -65,12 +65,9 @@ class Chains:
             columns = {name: np.concatenate([b.columns[name] for b in blocks]) for name in new}
             chains = [block.chain for block in blocks if block.chain is not None]
             counts = [block.divergent for block in blocks if block.divergent is not None]
-            self._read = Draws(
-                self._read.columns | columns,
-                None,
-                np.concatenate(chains) if any(each.any() for each in chains) else None,
-                sum(counts) if counts else None,
-            )
+            numbers = np.concatenate(chains) if any(each.any() for each in chains) else None
+            divergent = sum(counts) if counts else None
+            self._read = Draws(self._read.columns | columns, None, numbers, divergent)
         return self._read._replace(columns={name: self._read.columns[name] for name in names})
 
     def holds(self, names: Sequence[str]) -> bool:

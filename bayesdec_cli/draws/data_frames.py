@@ -19,11 +19,7 @@ _MISSING = ("None", "nan", "<NA>", "NaT")
 _DRAW_DIMENSIONS = (("chain", "draw"), ("draw",), ("sample",))
 
 
-def table_of_frame(frame: Any, name: str) -> FrameTable:
-    return table_of_columns(_columns(frame), name)
-
-
-def _columns(frame: Any) -> Iterable[tuple[Any, Any]]:
+def columns_of(frame: Any) -> Iterable[tuple[Any, Any]]:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame.lazy().collect().to_dict().items()
     if hasattr(type(frame), "column_names"):  # Arrow

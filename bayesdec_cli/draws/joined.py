@@ -11,7 +11,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.draws.chains import Chains
 from bayesdec_cli.draws.columns import LOG_WEIGHTS
-from bayesdec_cli.draws.data_frames import table_of_columns, table_of_frame
+from bayesdec_cli.draws.data_frames import columns_of, table_of_columns
 from bayesdec_cli.files.matrix_files import resolve_array
 from bayesdec_cli.files.nodes import Column, Frame, Mapping, Matrix, Node, Scalar
 from bayesdec_cli.files.scope import Scope
@@ -53,20 +53,17 @@ class JoinedDraws:
 
     def fetch(self, names: Sequence[str]) -> Draws:
         needed = [self.columns[name] for name in (*names, *filter(None, [self.weights]))]
-        parts = {}
+        parts: dict[str, Draws] = {}
+        found: dict[str, Array] = {}
         for prefix, source in self.sources.items():
             used = [name for owner, name in needed if owner == prefix]
             weights = next((name for name in used if _joined(prefix, name) == self.weights), None)
             # Even a source that is not used must have the same length.
             if columns := used or source.columns.variables[:1]:
                 parts[prefix] = source.fetch(columns, weights)
+                found |= {_joined(prefix, name): parts[prefix].columns[name] for name in columns}
         self._require_paired({prefix or "the arrays": part.size for prefix, part in parts.items()})
         self._pass_on_notes()
-        found = {
-            _joined(prefix, name): values
-            for prefix, part in parts.items()
-            for name, values in part.columns.items()
-        }
         chain = next((part.chain for part in parts.values() if part.chain is not None), None)
         if chain is not None and (np.diff(chain) < 0).any():  # the chains are interleaved
             order = np.argsort(chain, kind="stable")
@@ -151,8 +148,8 @@ def _open(node: Node, scope: Scope, wanted: tuple[str, ...]) -> Chains:
 
     def stack() -> Chains:
         parts = [
-            each if isinstance(each, Path) else table_of_frame(each.frame, each.location.file)
-            for each in dict.fromkeys(found)
+            table_of_columns(columns_of(x.frame), x.location.file) if isinstance(x, Frame) else x
+            for x in dict.fromkeys(found)
         ]
         return Chains(parts, wanted, scope.encoding)
 
@@ -167,7 +164,5 @@ def _matches(node: Node, scope: Scope) -> list[Path]:
         return [folder / pattern]
     if not (found := glob.glob(pattern, root_dir=folder, recursive=True)):
         raise node.error(f"no file matches {pattern}, in the folder of the problem file")
-    return [
-        folder / name
-        for name in sorted(found, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))
-    ]
+    found.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    return [folder / name for name in found]

@@ -61,9 +61,8 @@ class LongForm:
         if not again.any():
             return
         at = int(again.argmax())
-        if self._is_another_label(
-            top, top_rows[:at] if block is top else top_rows, block, rows[at]
-        ):
+        before = top_rows[:at] if block is top else top_rows
+        if self._is_another_label(top, before, block, rows[at]):
             draw = f"{self.numbering[0]} {first_numbers[0]}"
             raise block.error(rows[at], _advice(f"{draw} is here for the second time"))
         self.numbering = []

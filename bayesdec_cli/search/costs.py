@@ -35,14 +35,11 @@ def _square_costs(terrain: Array, square: int) -> Array:
     vast = terrain > _VAST_COST * terrain.min(initial=math.inf, where=terrain > 0)
     if vast.any():
         touched = _sums(vast.astype(float), square) > 0
-        return _square_costs(terrain * ~vast, square) + touched * _square_costs(
-            terrain * vast, square
-        )
+        ordinary = _square_costs(terrain * ~vast, square)
+        return ordinary + touched * _square_costs(terrain * vast, square)
     # Digits that only the running sums put there are dropped, so that ten times 0.1 is within 1.
-    digits = 14 - math.ceil(
-        math.log10(terrain.max() * max(terrain.shape) * min(square, max(terrain.shape)) or 1)
-    )
-    return np.round(_sums(terrain, square), digits)
+    greatest_sum = terrain.max() * max(terrain.shape) * min(square, max(terrain.shape))
+    return np.round(_sums(terrain, square), 14 - math.ceil(math.log10(greatest_sum or 1)))
 
 
 def _sums(values: Array, square: int) -> Array:
@@ -50,9 +47,7 @@ def _sums(values: Array, square: int) -> Array:
     for _ in range(2):
         running = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
         centres = np.arange(len(values))
-        first, last = (
-            np.clip(centres + offset, 0, len(values))
-            for offset in (-(square // 2), square // 2 + 1)
-        )
+        first = np.maximum(centres - square // 2, 0)
+        last = np.minimum(centres + square // 2 + 1, len(values))
         values = (running[last] - running[first]).T
     return values

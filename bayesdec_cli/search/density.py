@@ -36,9 +36,8 @@ class Kernel(NamedTuple):
 
     def gains(self, x: Array, y: Array) -> Array:
         """Factors of shape (y, x), which make up for what spills over the boundaries."""
-        return np.outer(
-            1 / self._inside(y, self.y_boundaries), 1 / self._inside(x, self.x_boundaries)
-        )
+        down, across = self._inside(y, self.y_boundaries), self._inside(x, self.x_boundaries)
+        return np.outer(1 / down, 1 / across)
 
     def _inside(self, points: Array, ends: tuple[float, float]) -> Array:
         depths = np.maximum([points - ends[0], ends[1] - points], 0) / self.bandwidth
@@ -55,11 +54,8 @@ def fitted_kernel(problem: SearchProblem) -> Kernel:
             return Kernel(min(x.step, y.step) / 10)  # which reaches no other point
     radius = peak_radius(_Discs(belief).smallest, size, dimensions=2)
     bandwidth = max(radius, x.step, y.step) / 2
-    return Kernel(
-        bandwidth,
-        boundaries(belief.x, belief.masses, bandwidth),
-        boundaries(belief.y, belief.masses, bandwidth),
-    )
+    ends = (boundaries(values, belief.masses, bandwidth) for values in (belief.x, belief.y))
+    return Kernel(bandwidth, *ends)
 
 
 def _on_points(values: Array, axis: Axis) -> bool:
@@ -73,9 +69,8 @@ class _Discs:
     def __init__(self, belief: Positions) -> None:
         order = np.argsort(belief.x)
         below = belief.masses[order].cumsum()
-        picked = order[
-            np.searchsorted(below, (np.arange(_SUBSAMPLE) + 0.5) / _SUBSAMPLE * below[-1])
-        ]
+        levels = (np.arange(_SUBSAMPLE) + 0.5) / _SUBSAMPLE * below[-1]
+        picked = order[np.searchsorted(below, levels)]
         self.places = belief.x[picked] + 1j * belief.y[picked]
         self.centres = np.unique(self.places[:: _SUBSAMPLE // _CENTRES])
         self.radii = np.sort(abs(self.places - self.centres[:, None]), axis=1)
@@ -88,8 +83,8 @@ class _Discs:
 
 def log_density(belief: Positions, kernel: Kernel, x: Axis, y: Axis, allowed: Array) -> Array:
     """Exact at every allowed point that could be the highest."""
-    shares, bandwidth = belief.masses / belief.masses.sum(), kernel.bandwidth
-    sums, top = _approximate(belief, shares, bandwidth, x, y)
+    shares, bandwidth = belief.shares, kernel.bandwidth
+    sums, top = _approximate(belief, bandwidth, x, y)
     gains = kernel.gains(x.points, y.points)
     sums, top = sums * gains, top * gains.max()
     with np.errstate(divide="ignore"):
@@ -117,25 +112,19 @@ def log_density(belief: Positions, kernel: Kernel, x: Axis, y: Axis, allowed: Ar
     return np.asarray(logs - math.log(math.tau * bandwidth**2))
 
 
-def _approximate(
-    belief: Positions, shares: Array, bandwidth: float, x: Axis, y: Axis
-) -> tuple[Array, float]:
+def _approximate(belief: Positions, bandwidth: float, x: Axis, y: Axis) -> tuple[Array, float]:
     """The mean kernel at each grid point, and its greatest value on the way."""
     (across, x_sd, to_x), (down, y_sd, to_y) = (_lattice(axis, bandwidth) for axis in (x, y))
     u, v = across.in_steps(belief.x), down.in_steps(belief.y)
     width, height = len(across.points), len(down.points)
     x_reach, y_reach = math.ceil(_REACH * x_sd), math.ceil(_REACH * y_sd)
-    near = np.flatnonzero(
-        (-x_reach < u) & (u < width - 1 + x_reach) & (-y_reach < v) & (v < height - 1 + y_reach)
-    )
-    tiles = (
-        (v[near] + y_reach) // _TILE * (width + 2 * x_reach) + (u[near] + x_reach) // _TILE
-    ).astype(np.intp)
-    order = np.argsort(tiles)
-    u, v, shares = u[near[order]], v[near[order]], shares[near[order]]
-    starts = np.union1d(
-        np.flatnonzero(np.diff(tiles[order], prepend=-1)), np.arange(0, len(u), _CHUNK)
-    )
+    near = (-x_reach < u) & (u < width - 1 + x_reach) & (-y_reach < v) & (v < height - 1 + y_reach)
+    tiles = (v[near] + y_reach) // _TILE * (width + 2 * x_reach) + (u[near] + x_reach) // _TILE
+    order = np.argsort(tiles.astype(np.intp))
+    picked = np.flatnonzero(near)[order]
+    u, v, shares = u[picked], v[picked], belief.shares[picked]
+    new_tiles = np.flatnonzero(np.diff(tiles[order], prepend=-1))
+    starts = np.union1d(new_tiles, np.arange(0, len(u), _CHUNK))
     sums = np.zeros((height, width))
     for part in map(slice, starts, [*starts[1:], len(u)]):
         columns, x_kernel = _kernel(u[part], x_sd, x_reach, width)
@@ -161,10 +150,8 @@ def _lattice(axis: Axis, bandwidth: float) -> tuple[Axis, float, Array | None]:
 
 def _kernel(places: Array, sd: float, reach: int, count: int) -> tuple[slice, Array]:
     """The lattice points that some draws reach, and the kernel from each draw to each."""
-    first, last = (
-        max(0, math.floor(places.min()) - reach + 1),
-        min(count, math.ceil(places.max()) + reach),
-    )
+    first = max(0, math.floor(places.min()) - reach + 1)
+    last = min(count, math.ceil(places.max()) + reach)
     z = np.square(np.arange(first, last)[:, None] - places)
     z *= -0.5 / sd**2
     return slice(first, last), np.exp(z, out=z)

@@ -10,10 +10,8 @@ from bayesdec_cli.search.solve import SearchSolution
 
 
 def belief_map(problem: SearchProblem, planned: Sequence[Outline] = ()) -> Map:
-    outlines = [
-        _outline("searched before", (x, y), sweep, chosen=False) for x, y, sweep in problem.searched
-    ]
-    outlines += planned
+    failed = [_outline("searched before", (x, y), sweep) for x, y, sweep in problem.searched]
+    outlines = [*(each._replace(chosen=False) for each in failed), *planned]
     # Small cells would hold too few draws each to show the shape of the belief.
     most = int(np.clip(len(problem.belief.x) ** 0.4, 70, 300))
     x, y = _coarser(problem.x, most), _coarser(problem.y, most)
@@ -43,7 +41,5 @@ def _coarser(axis: Axis, most: int) -> Axis:
     return Axis(axis.points[::stride] + axis.step * (stride - 1) / 2, axis.step * stride)
 
 
-def _outline(
-    label: str, at: tuple[float, float], sweep: Sweep | None, *, chosen: bool = True
-) -> Outline:
-    return Outline(label, at, sweep.area.outline(*at) if sweep else None, chosen)
+def _outline(label: str, at: tuple[float, float], sweep: Sweep | None) -> Outline:
+    return Outline(label, at, sweep.area.outline(*at) if sweep else None, chosen=True)

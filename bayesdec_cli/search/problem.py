@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.arrays import Array, normalised
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.search.simulation import LITTLE_LEFT, Chance, Simulation
@@ -33,9 +33,9 @@ class Area(NamedTuple):
     def distance(self, dx: Array, dy: Array) -> Array:
         if self.shape == "circle":
             return np.asarray(np.sqrt(dx * dx + dy * dy))
-        return np.asarray(
-            abs(dx) + abs(dy) if self.shape == "diamond" else np.maximum(abs(dx), abs(dy))
-        )
+        if self.shape == "diamond":
+            return np.asarray(abs(dx) + abs(dy))
+        return np.asarray(np.maximum(abs(dx), abs(dy)))
 
     def outline(self, x: float, y: float) -> Array:
         """Points around the edge, of shape (2, points)."""
@@ -55,20 +55,17 @@ class Axis(NamedTuple):
     points: Array
     step: float
 
-    def in_steps(self, values: Array) -> Array:
+    def in_steps(self, values: Array | float) -> Array:
         """From the first point, not rounded."""
         return np.asarray((values - self.points[0]) / self.step)
 
     def holds(self, values: Array | float) -> Array:
         """Whether each value is on the map, or within a step of it."""
-        return np.asarray(
-            (self.points[0] - self.step <= values) & (values <= self.points[-1] + self.step)
-        )
+        low, high = self.points[0] - self.step, self.points[-1] + self.step
+        return np.asarray((low <= values) & (values <= high))
 
-    def nearest(self, values: Array) -> Array:
-        return np.asarray(
-            np.clip(np.rint(self.in_steps(values)), 0, len(self.points) - 1).astype(np.intp)
-        )
+    def nearest(self, value: float) -> int:
+        return int(np.clip(np.rint(self.in_steps(value)), 0, len(self.points) - 1))
 
 
 class Positions(NamedTuple):
@@ -91,28 +88,27 @@ class Positions(NamedTuple):
     @classmethod
     def simulated(cls, distribution: Simulation, unfound: Chance | None = None) -> "Positions":
         """`unfound` is the chance that the failed searches missed a thing at each position."""
-        return cls(
-            "simulation",
-            *distribution.sample(unfound),
-            distribution=distribution,
-            marginals=None if unfound else distribution.marginals(),
-        )
+        x, y, weights, chains = distribution.sample(unfound)
+        known = None if unfound else distribution.marginals()
+        return cls("simulation", x, y, weights, chains, distribution=distribution, marginals=known)
 
     def by_cell(self, x: Axis, y: Axis) -> Array:
         """The share of the weight in the cell around each grid point."""
         edges = [np.append(a.points - a.step / 2, a.points[-1] + a.step / 2) for a in (y, x)]
-        return np.asarray(
-            np.histogram2d(self.y, self.x, edges, weights=self.masses)[0] / self.masses.sum()
-        )
+        totals = np.histogram2d(self.y, self.x, edges, weights=self.masses)[0]
+        return np.asarray(totals / self.masses.sum())
 
     def reweighted(self, weights: Array) -> "Positions":
-        return self._replace(
-            weights=weights / weights.max(), marginals=None, scale=self.scale * weights.max()
-        )
+        top = weights.max()
+        return self._replace(weights=weights / top, marginals=None, scale=self.scale * top)
 
     @property
     def masses(self) -> Array:
         return np.ones(len(self.x)) if self.weights is None else self.weights
+
+    @property
+    def shares(self) -> Array:
+        return normalised(self.masses)
 
 
 class SearchLoss(NamedTuple):
@@ -174,14 +170,12 @@ class SearchProblem(Problem):
     @cached_property
     def belief(self) -> Positions:
         """The location, reweighted by the searches that found nothing."""
+        prior, unfound = self.location, partial(self.unfound, self.searched)
         if not self.searched:
-            return self.location
-        weights = self.location.masses * self.unfound(
-            self.searched, self.location.x, self.location.y
-        )
-        distribution = self.location.distribution
-        if distribution and weights.sum() < LITTLE_LEFT * self.location.masses.sum():
-            found = Positions.simulated(distribution, partial(self.unfound, self.searched))
+            return prior
+        weights = prior.masses * unfound(prior.x, prior.y)
+        if prior.distribution and weights.sum() < LITTLE_LEFT * prior.masses.sum():
+            found = Positions.simulated(prior.distribution, unfound)
             if found.masses.any():
                 return found
         if not weights.any():
@@ -190,4 +184,4 @@ class SearchProblem(Problem):
                 "or widen the 'location'",
                 "searched",
             )
-        return self.location.reweighted(weights)
+        return prior.reweighted(weights)

@@ -38,11 +38,9 @@ def read_search_problem(fields: dict[str, Node], scope: Scope, common: Common) -
         with faults.step():
             scope.section = "terrain"
             terrain = read_terrain(fields.get("terrain"), scope, x, y)
-    for search in searched:
-        if not (x.holds(search.x) and y.holds(search.y)):
-            scope.note(
-                fields["searched"], f"the search at ({search.x:g}, {search.y:g}) is off the map"
-            )
+    for at_x, at_y, _ in searched:
+        if not (x.holds(at_x) and y.holds(at_y)):
+            scope.note(fields["searched"], f"the search at ({at_x:g}, {at_y:g}) is off the map")
     if budget is None:  # Then a parameter that only the terrain uses is as good as unused.
         scope.uses.pop("terrain", None)
     return SearchProblem(
@@ -62,9 +60,8 @@ def _read_loss(node: Node, key: str, scope: Scope) -> SearchLoss:
     fields = options.fields(f"the {name} loss", (), SEARCH_LOSSES[name])
     if name == "miss":
         return SearchLoss(name, sweep=_read_sweep(options, fields, scope, None))
-    return SearchLoss(
-        name, read_spread("bandwidth", fields["bandwidth"], scope) if fields else None
-    )
+    bandwidth = read_spread("bandwidth", fields["bandwidth"], scope) if fields else None
+    return SearchLoss(name, bandwidth)
 
 
 def _read_sweep(node: Node, fields: dict[str, Node], scope: Scope, usual: Sweep | None) -> Sweep:
@@ -74,15 +71,12 @@ def _read_sweep(node: Node, fields: dict[str, Node], scope: Scope, usual: Sweep 
     elif (key := node.one_of("an area", fields, "radius", "square")) == "square":
         if "distance" in fields:
             raise fields["distance"].error("'distance' goes with a 'radius', not with a 'square'")
-        area = Area(
-            "square", scope.real(fields[key], "'square'", least=0, most=limits.MAGNITUDE) / 2
-        )
+        side = scope.real(fields[key], "'square'", least=0, most=limits.MAGNITUDE)
+        area = Area("square", side / 2)
     else:
-        distance = (
-            fields["distance"].choice("distance", ("euclidean", "manhattan"))
-            if "distance" in fields
-            else None
-        )
+        distance = "euclidean"
+        if "distance" in fields:
+            distance = fields["distance"].choice("distance", ("euclidean", "manhattan"))
         radius = scope.real(fields[key], "'radius'", least=0, most=limits.MAGNITUDE)
         area = Area("diamond" if distance == "manhattan" else "circle", radius)
     if "detection" in fields:

@@ -42,22 +42,15 @@ def read_map(node: Node, scope: Scope) -> tuple[Axis, Axis]:
 def _read_range(node: Node, name: str, scope: Scope) -> tuple[Fraction, Fraction, int]:
     fields = node.fields(f"the map's {name}", ["from", "to"], ["step"])
     start, stop = (Fraction(repr(_coordinate(fields[key], scope))) for key in ("from", "to"))
-    step = (
-        Fraction(repr(scope.positive(fields["step"], "'step'")))
-        if "step" in fields
-        else Fraction(1)
-    )
+    step = Fraction(repr(scope.positive(fields["step"], "'step'")) if "step" in fields else 1)
     if stop < start:
         raise fields["to"].error(f"'to' cannot be below 'from', which is {float(start):.12g}")
     if step * 10**12 < max(abs(start), abs(stop)):
         raise node.error("this 'step' is too small to tell points so far from 0 apart")
     steps = math.floor((stop - start) / step + _STEP_SLACK)
-    if stop - start - steps * step > step * _STEP_SLACK:
-        scope.note(
-            node,
-            f"the steps do not land on 'to', so the last {name} is "
-            f"{float(start + steps * step):.12g}",
-        )
+    last = start + steps * step
+    if stop - last > step * _STEP_SLACK:
+        scope.note(node, f"the steps do not land on 'to', so the last {name} is {float(last):.12g}")
     return start, step, steps + 1
 
 
@@ -65,9 +58,8 @@ def _axis(start: Fraction, step: Fraction, count: int) -> Axis:
     # Whole numbers over one denominator, so that three steps of 0.1 are 0.3.
     scale = math.lcm(start.denominator, step.denominator)
     scale = scale if scale < 10**15 else 1
-    return Axis(
-        (float(start * scale) + float(step * scale) * np.arange(count)) / scale, float(step)
-    )
+    points = (float(start * scale) + float(step * scale) * np.arange(count)) / scale
+    return Axis(points, float(step))
 
 
 def _coordinate(node: Node, scope: Scope) -> float:
@@ -104,9 +96,8 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
         if not weights.any():
             raise fields["grid"].error("every value of this raster is 0")
         rows, columns = np.nonzero(weights)
-        found = Positions(
-            "raster", x.points[columns], y.points[rows], weights[rows, columns] / weights.max()
-        )
+        heights = weights[rows, columns] / weights.max()
+        found = Positions("raster", x.points[columns], y.points[rows], heights)
     else:
         found = _read_simulation(node, fields, scope, within)
     if "within" in fields and source in ("draws", "grid"):
@@ -117,10 +108,8 @@ def read_location(node: Node, scope: Scope, x: Axis, y: Axis) -> Positions:
     if not found.masses.any():
         raise fields["within"].error("no draws fall inside 'within'; widen it, or move the belief")
     on_map = x.holds(found.x) & y.holds(found.y)
-    if (share := np.average(on_map, weights=found.weights)) < 0.5:
-        scope.note(
-            node, f"{1 - share:.0%} of this belief lies off the map; check the units and axes"
-        )
+    if (off := np.average(~on_map, weights=found.weights)) > 0.5:
+        scope.note(node, f"{off:.0%} of this belief lies off the map; check the units and axes")
     return found
 
 
@@ -131,9 +120,8 @@ def _read_draws(node: Node, weights: Node | None, scope: Scope) -> Positions:
         if array.values.shape[1:] != (2,):
             raise node.error(f"an array of draws needs two columns, not shape {array.values.shape}")
         pairs = zip("xy", array.values.T, strict=True)
-        node = Mapping(
-            [(Scalar(k, node.place), Matrix(v, node.place)) for k, v in pairs], node.place
-        )
+        place = node.place
+        node = Mapping([(Scalar(name, place), Matrix(each, place)) for name, each in pairs], place)
     source = JoinedDraws(node, weights, scope, wanted=("x", "y"))
     names = [source.column(Scalar(name, node.place)) for name in "xy"]
     draws = source.fetch(names)
@@ -152,9 +140,8 @@ def _read_simulation(
         samples = scope.whole(fields["samples"], "'samples'", least=1, most=limits.SAMPLES)
     seed = scope.whole(fields["seed"], "'seed'", most=limits.COUNT) if "seed" in fields else 0
     parts = [(weight, part.mean.tolist(), part.covariance.tolist()) for weight, part in blend]
-    numbers = parts, within, samples, seed
     simulate = partial(Positions.simulated, Simulation(blend, within, samples, seed))
-    return scope.files.once("location", simulate, numbers)
+    return scope.files.once("location", simulate, (parts, within, samples, seed))
 
 
 def _read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: Axis) -> Array:
@@ -171,14 +158,11 @@ def _read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: 
         rows = [row.as_list("a row") for row in grid.as_list("'grid'")]
         if len(set(map(len, rows))) > 1:
             raise grid.error("the rows of this raster are not all of one length")
-        grid = Matrix(
-            np.array([[scope.real(c, "a cell") for c in row] for row in rows]), grid.place
-        )
+        cells = [[scope.real(cell, "a cell") for cell in row] for row in rows]
+        grid = Matrix(np.array(cells), grid.place)
     height, width = np.atleast_2d(grid.values).shape
-    if (height, width) != (len(y.points), len(x.points)):
-        hint = (
-            "; it would fit transposed" if (width, height) == (len(y.points), len(x.points)) else ""
-        )
+    if (height, width) != (needed := (len(y.points), len(x.points))):
+        hint = "; it would fit transposed" if (width, height) == needed else ""
         for part, names in (("row", grid.column_names), ("column", grid.row_names)):
             if names:
                 hint += f"; its first {part} is not all numbers, so was taken for names"
@@ -221,9 +205,8 @@ def read_terrain(node: Node | None, scope: Scope, x: Axis, y: Axis) -> Array:
             low, high = _read_span(fields.get(name), scope)
             slack = axis.step * float(_STEP_SLACK)
             inside.append((low - slack <= axis.points) & (axis.points <= high + slack))
-        terrain[np.ix_(*inside)] = scope.real(
-            fields["cost"], "'cost'", least=0, most=limits.MAGNITUDE
-        )
+        cost = scope.real(fields["cost"], "'cost'", least=0, most=limits.MAGNITUDE)
+        terrain[np.ix_(*inside)] = cost
         if not all(each.any() for each in inside):
             scope.note(patch, "this patch covers no point of the grid")
     return terrain

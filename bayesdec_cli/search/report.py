@@ -1,7 +1,7 @@
 """Where to search, how firm that is, and the working."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -19,15 +19,14 @@ from bayesdec_cli.output.blocks import (
     left_out,
 )
 from bayesdec_cli.output.numbers import distinct, number, percent, probability
+from bayesdec_cli.output.panels import Panel
 from bayesdec_cli.output.phrases import figure
 from bayesdec_cli.output.risks import RisksView
 from bayesdec_cli.output.view import View
 from bayesdec_cli.quantity.report import SummariesView
+from bayesdec_cli.search.plot import belief_map, solution_maps
 from bayesdec_cli.search.problem import SearchProblem, place
 from bayesdec_cli.search.solve import Candidate, SearchSolution, whole_if_so
-
-if TYPE_CHECKING:
-    from bayesdec_cli.output.panels import Panel
 
 _FORMULAS = {
     "absolute": "the mean of |dx| + |dy|",
@@ -43,9 +42,8 @@ class SearchView(View[SearchSolution]):
         answer = f"Search at {place(*solution.at)}. {self._outcome()}{self._firmness()}"
         yield Answer(phrases.caution(solution) + answer)
         ranked: list[Candidate] = [solution, *solution.runners_up]
-        best, *others = distinct(
-            each.density if surface.by_density else each.expected_loss for each in ranked
-        )
+        values = (each.density if surface.by_density else each.expected_loss for each in ranked)
+        best, *others = distinct(values)
         columns = {
             "point": [place(*each.at) for each in ranked],
             "density" if surface.by_density else "expected loss": [Chosen(best), *others],
@@ -62,13 +60,8 @@ class SearchView(View[SearchSolution]):
     def sheet(self) -> Sheet:
         problem, grid = self.result.problem, self.result.grid
         x, y = np.meshgrid(problem.x.points, problem.y.points)
-        columns = {
-            "x": x,
-            "y": y,
-            "expected_loss": grid.values,
-            "cost": grid.costs,
-            "allowed": grid.allowed,
-        }
+        columns = {"x": x, "y": y, "expected_loss": grid.values}
+        columns |= {"cost": grid.costs, "allowed": grid.allowed}
         if (densities := grid.densities) is not None:
             columns |= {"expected_loss": np.full(x.shape, np.nan), "density": densities}
         return Sheet(list(columns), columns=[whole_if_so(c.ravel()) for c in columns.values()])
@@ -90,9 +83,7 @@ class SearchView(View[SearchSolution]):
             f"  At {place(*solution.at)} {reason}.",
         )
 
-    def panels(self) -> "Iterable[Panel]":
-        from bayesdec_cli.search.plot import solution_maps
-
+    def panels(self) -> Iterable[Panel]:
         return solution_maps(self.result)
 
     def method(self) -> str:
@@ -171,9 +162,7 @@ class PosteriorView(SummariesView):
     def working(self) -> Iterable[Block]:
         return _working(cast(SearchProblem, self.result.problem))
 
-    def panels(self) -> "Iterable[Panel]":
-        from bayesdec_cli.search.plot import belief_map
-
+    def panels(self) -> Iterable[Panel]:
         return [belief_map(cast(SearchProblem, self.result.problem))]
 
 

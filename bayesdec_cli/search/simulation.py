@@ -13,6 +13,7 @@ from bayesdec_cli.distributions.mixture import Mixture
 from bayesdec_cli.distributions.multinormal import Blend, Gaussians, MultiNormal
 from bayesdec_cli.sample.importance import BLOCK, Event, adapt
 from bayesdec_cli.sample.proposal import Component, Proposal
+from bayesdec_cli.sample.quasirandom import REPLICATES
 
 Chance = Callable[[Array, Array], Array]  # of x and y
 
@@ -32,6 +33,12 @@ class Rectangle(NamedTuple):
         return self.margin(x, y) >= 0
 
 
+class _Pilot(NamedTuple):
+    proposal: Proposal
+    mass: float  # the probability that is kept
+    hit_rate: float  # the share of the points that are
+
+
 class Simulation(NamedTuple):
     """A blend of normals, cut to a rectangle."""
 
@@ -49,7 +56,6 @@ class Simulation(NamedTuple):
 
         The weights sum to the probability that is left inside, after any failed searches.
         """
-        from bayesdec_cli.sample.quasirandom import REPLICATES
 
         def kept(x: Array, y: Array) -> Array:
             return self.within.holds(x, y) * (unfound(x, y) if unfound else 1.0)
@@ -76,7 +82,7 @@ class Simulation(NamedTuple):
         """The distributions of x and y, which are known unless the blend is cut."""
         return None if np.isfinite(self.within).any() else (self._marginal(0), self._marginal(1))
 
-    def _pilot(self, normal: MultiNormal, kept: Chance) -> "_Pilot":
+    def _pilot(self, normal: MultiNormal, kept: Chance) -> _Pilot:
         """Plain points will do unless little of the normal is kept."""
 
         def size(z: Array) -> Array:
@@ -96,9 +102,3 @@ class Simulation(NamedTuple):
     def _marginal(self, axis: int) -> Mixture:
         parts = ((w, n.mean[axis], n.covariance[axis, axis]) for w, n in self.blend)
         return Mixture([(w, Normal(float(mean), math.sqrt(v))) for w, mean, v in parts])
-
-
-class _Pilot(NamedTuple):
-    proposal: Proposal
-    mass: float  # the probability that is kept
-    hit_rate: float  # the share of the points that are

@@ -101,9 +101,8 @@ def best_point(problem: SearchProblem) -> BestPoint:
     grid = Grid(surface, values, costs, allowed, tied.reshape(values.shape))
     cell = int(first_of(tied))
     risk = math.nan if surface.by_density else float(values.flat[cell])
-    return BestPoint(
-        problem=problem, grid=grid, bayes_risk=risk, alternatives={}, **_figures(grid, cell)
-    )
+    figures = _figures(grid, cell)
+    return BestPoint(problem=problem, grid=grid, bayes_risk=risk, alternatives={}, **figures)
 
 
 def solve_search(problem: SearchProblem) -> SearchSolution:
@@ -184,8 +183,7 @@ def score_points(
         x, y = point or best.at
         risk, allowed = surface.at(x, y), None
         if problem.budget and problem.x.holds(x) and problem.y.holds(y):
-            nearest = problem.y.nearest(np.array(y)), problem.x.nearest(np.array(x))
-            allowed = bool(best.grid.allowed[nearest])
+            allowed = bool(best.grid.allowed[problem.y.nearest(y), problem.x.nearest(x)])
         behind = regret(risk, least, abs(least))
         scores.append(Score(policy=policy, bayes_risk=risk, regret=behind, allowed=allowed))
     return Risks(problem=problem, policies=scores, optimum=least)

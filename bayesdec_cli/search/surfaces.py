@@ -24,7 +24,10 @@ class Surface(ABC):
 
     def __init__(self, problem: SearchProblem) -> None:
         self.problem, self.belief = problem, problem.belief
-        self.is_sampled = self.belief.source != "raster"
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.belief.source != "raster"
 
     @abstractmethod
     def over_grid(self, allowed: Array) -> Array: ...
@@ -63,23 +66,19 @@ class MeanDistance(Surface):
     def over_grid(self, allowed: Array) -> Array:
         belief, problem = self.belief, self.problem
         along = _mean_squared if self.power == 2 else _mean_absolute
-        shares = belief.masses / belief.masses.sum()
-        return np.asarray(
-            along(belief.x, shares, problem.x) + along(belief.y, shares, problem.y)[:, None]
-        )
+        shares = belief.shares
+        across, down = along(belief.x, shares, problem.x), along(belief.y, shares, problem.y)
+        return np.asarray(across + down[:, None])
 
     def by_draw(self, x: float, y: float) -> Array:
-        return np.asarray(
-            abs(self.belief.x - x) ** self.power + abs(self.belief.y - y) ** self.power
-        )
+        dx, dy = abs(self.belief.x - x), abs(self.belief.y - y)
+        return np.asarray(dx**self.power + dy**self.power)
 
 
 class ExactDistance(MeanDistance):
     """From the distributions of x and y, where the belief still has them."""
 
-    def __init__(self, problem: SearchProblem, power: int) -> None:
-        super().__init__(problem, power)
-        self.is_sampled = False
+    is_sampled = False
 
     def _along(self, axis: int, points: Iterable[float]) -> Array:
         assert self.belief.marginals
@@ -87,9 +86,8 @@ class ExactDistance(MeanDistance):
         return np.array([loss.expected(self.belief.marginals[axis], x) for x in points])
 
     def over_grid(self, allowed: Array) -> Array:
-        return np.asarray(
-            self._along(0, self.problem.x.points) + self._along(1, self.problem.y.points)[:, None]
-        )
+        across, down = self._along(0, self.problem.x.points), self._along(1, self.problem.y.points)
+        return np.asarray(across + down[:, None])
 
     def at(self, x: float, y: float) -> float:
         return float((self._along(0, [x]) + self._along(1, [y]))[0])
@@ -109,20 +107,16 @@ class OwnDensity(WrongCell):
     """Zero-one loss for a distribution."""
 
     by_density = True
-
-    def __init__(self, problem: SearchProblem) -> None:
-        super().__init__(problem)
-        self.is_sampled = False
+    is_sampled = False
 
     def over_grid(self, allowed: Array) -> Array:
         problem, belief = self.problem, self.belief
         assert belief.distribution
         x, y = (each.ravel() for each in np.meshgrid(problem.x.points, problem.y.points))
         remaining = belief.masses.sum() * belief.scale
+        unfound = problem.unfound(problem.searched, x, y)
         with np.errstate(divide="ignore"):
-            logs = belief.distribution.log_density(x, y) + np.log(
-                problem.unfound(problem.searched, x, y) / remaining
-            )
+            logs = belief.distribution.log_density(x, y) + np.log(unfound / remaining)
         return np.asarray(-logs.reshape(allowed.shape))
 
 
@@ -161,18 +155,15 @@ def surface_for(problem: SearchProblem) -> Surface:
 def _mean_squared(values: Array, shares: Array, axis: Axis) -> Array:
     offsets = values - axis.points[0]
     mean = (shares * offsets).sum()
-    return np.asarray(
-        (shares * (offsets - mean) ** 2).sum() + (axis.points - axis.points[0] - mean) ** 2
-    )
+    variance = (shares * (offsets - mean) ** 2).sum()
+    return np.asarray(variance + (axis.points - axis.points[0] - mean) ** 2)
 
 
 def _mean_absolute(values: Array, shares: Array, axis: Axis) -> Array:
     """From the weight and the weighted sum of the draws below each point."""
     offsets, points = values - axis.points[0], axis.points - axis.points[0]
     gaps = np.clip(np.ceil(axis.in_steps(values)), 0, len(points)).astype(np.intp)
-    below, moment = (
-        np.bincount(gaps, each, len(points) + 1).cumsum() for each in (shares, shares * offsets)
-    )
-    return np.asarray(
-        np.maximum(points * (2 * below[:-1] - below[-1]) - 2 * moment[:-1] + moment[-1], 0)
-    )
+    below = np.bincount(gaps, shares, len(points) + 1).cumsum()
+    moment = np.bincount(gaps, shares * offsets, len(points) + 1).cumsum()
+    distances = points * (2 * below[:-1] - below[-1]) - 2 * moment[:-1] + moment[-1]
+    return np.asarray(np.maximum(distances, 0))
