@@ -41,10 +41,9 @@ def parse_numbers(text: str, values: Mapping[str, Number], count: int) -> list[f
             f"leave out the comma, as in 1000 or 1.5"
         )
     if len(parts) != count:
-        wanted = f"{count} numbers with commas between them"
         raise BayesdecError(
             f"'{text}' has {counted(len(parts), 'value')}, but this problem's dimension is "
-            f"{count}; give {wanted}"
+            f"{count}; give {count} numbers with commas between them"
         )
     formulas = [parse_formula(part) for part in parts]
     if any(name not in values for formula in formulas for name in formula.names):
@@ -70,8 +69,8 @@ class _Parser:
         pieces = re.split("(`[^`]*`)", text)
         pieces[::2] = [piece.translate(str.maketrans(_TYPESET)) for piece in pieces[::2]]
         found = re.finditer(_TOKEN, "".join(pieces))
-        self.tokens = [(str(match.lastgroup), match.group().strip()) for match in found]
-        self.tokens = [("end", ""), *reversed(self.tokens)]
+        tokens = [(str(match.lastgroup), match.group().strip()) for match in found]
+        self.tokens = [("end", ""), *reversed(tokens)]
         self.steps: list[Number | str | Operation] = []
         self.depth = 0
 

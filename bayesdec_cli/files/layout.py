@@ -11,7 +11,7 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array, as_numbers
 from bayesdec_cli.core.errors import BayesdecError, Faults
 from bayesdec_cli.core.names import Names, counted, listing
-from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar, Sequence
+from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar, Sequence, read_each
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.state_table import StateTable, row_cells
 
@@ -67,21 +67,17 @@ def read_state_table(
     if declared:
         rows = declared
     elif not transposed:
-        rows = _own_names(noun, layout.side, layout.height)
+        rows = Names(noun, texts(layout.side)) or Names.numbered(noun, layout.height)
     elif by_state and not layout.top and layout.width in (len(states), None):
         rows = Names(noun, states)
     else:
-        rows = _own_names(noun, layout.top, layout.width or 1)
+        rows = Names(noun, texts(layout.top)) or Names.numbered(noun, layout.width or 1)
     down, across = (states, rows) if transposed else (rows, states)
     values, cells, lines = _read_cells(node, layout, scope, down, across, probabilities)
     if transposed:
         values = values.T
         cells, lines = (None if each is None else each.T for each in (cells, lines))
     return StateTable(node, rows, states, values, cells, transposed, probabilities, lines)
-
-
-def _own_names(noun: str, names: list[Scalar] | None, count: int) -> Names:
-    return Names(noun, texts(names)) if names else Names.numbered(noun, count)
 
 
 def _read_cells(
@@ -94,10 +90,8 @@ def _read_cells(
     fits = layout.height == len(across) and layout.width not in (len(across), None)
     # Rows that have names of another kind are not columns, however many there are.
     if fits and len(widths) < 2 and (not layout.side or across.are(texts(layout.side))):
-        hint = (
-            f"; it would fit transposed: give it a row for each {down.noun} and a column for "
-            f"each {across.noun}"
-        )
+        wanted = f"a row for each {down.noun} and a column for each {across.noun}"
+        hint = f"; it would fit transposed: give it {wanted}"
     order = order_of(node, layout.side, layout.height, down, "row", hint)
     if isinstance(node, Matrix):
         columns = order_of(node, layout.top, node.values.shape[1], across, "column", hint)
@@ -109,11 +103,9 @@ def _read_cells(
         for index, typed in enumerate(order):
             row = layout.rows[typed]
             with faults.step():
-                found = (
-                    [row] if isinstance(row, Scalar) else row_cells(row, across, down[index], hint)
-                )
-                values[index] = [read(cell) for cell in found]
+                found = row_cells(row, across, down[index], hint)
                 cells[index] = found
+                values[index] = read(row) if isinstance(row, Scalar) else list(map(read, found))
     return values, cells, None
 
 
@@ -129,10 +121,8 @@ def order_of(
     """For each of `names`, the position of its row or column in the table as typed."""
     if typed is None:
         if count != len(names):
-            raise node.error(
-                f"this table has {counted(count, part)} for {counted(len(names), names.noun)} "
-                f"({listing(names)}){hint}"
-            )
+            wanted = f"{counted(len(names), names.noun)} ({listing(names)})"
+            raise node.error(f"this table has {counted(count, part)} for {wanted}{hint}")
         return list(range(count))
     position = {id(name): index for index, name in enumerate(typed)}
     cells = row_cells(Mapping([(name, name) for name in typed], node.place), names, "this table")
@@ -156,11 +146,8 @@ def matrix_cells(
     if matrix.texts:
         read = scope.probability_cell if probability else scope.payoff_cell
         values, cells = values.copy(), np.full(values.shape, None)
-        with Faults() as faults:
-            for index, cell in matrix.texts.items():
-                with faults.step():
-                    values[index] = read(cell)
-                    cells[index] = cell
+        typed, at = list(matrix.texts.values()), tuple(np.transpose(list(matrix.texts)))
+        values[at], cells[at] = read_each(typed, read), typed
     lines = None if matrix.lines is None else np.broadcast_to(matrix.lines[:, None], values.shape)
     if rows == sorted(rows) and columns == sorted(columns):
         return values, cells, lines

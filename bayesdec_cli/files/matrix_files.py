@@ -27,12 +27,12 @@ def resolve(node: Node, scope: Scope, states: Names | None = None) -> Node:
         from bayesdec_cli.files.sheets import read_sheet
 
         key = origin, states and states.names, scope.encoding
-        sheet = scope.files.once(key, partial(read_sheet, origin, states, scope.encoding))
-    for name in sheet.totals:
+        matrix, totals = scope.files.once(key, partial(read_sheet, origin, states, scope.encoding))
+    for name in totals:
         note = f"{name.location}: {name.kind} only sums up the others, so it is left out"
         if note not in scope.notes:  # a file may be looked at for its names before it is read
             scope.notes.append(note)
-    return sheet.matrix
+    return matrix
 
 
 def resolve_array(node: Node, scope: Scope) -> Node:

@@ -1,11 +1,11 @@
 """A problem file as a tree of text, in which every part knows where it was written."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import yaml
@@ -14,6 +14,19 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Faults, Location
 from bayesdec_cli.core.names import Names, fold, listing
+
+Part = TypeVar("Part")
+T = TypeVar("T")
+
+
+def read_each(parts: Iterable[Part], read: Callable[[Part], T]) -> list[T]:
+    """Read every part, and raise their faults together."""
+    found = []
+    with Faults() as faults:
+        for part in parts:
+            with faults.step():
+                found.append(read(part))
+    return found
 
 
 def decode_yaml(data: bytes) -> str:
@@ -32,11 +45,6 @@ class Source:
     def lines(self) -> list[str]:
         return decode_yaml(self.data).splitlines()
 
-    def at(self, line: int | None, column: int | None) -> Location:
-        lines = self.lines if line else []
-        excerpt = lines[line - 1] if line and line <= len(lines) else None
-        return Location(self.name, line, column, excerpt)
-
 
 # The name of a source that holds draws, such as <mapping>[location][draws] or --set draws.
 _DRAWS = r"(?i)(<mapping>|--set )(\[?location[].]?)?\[?draws\b"
@@ -52,7 +60,8 @@ class Node:
     @property
     def location(self) -> Location:
         source, line, column = self.place
-        return source.at(line, column)
+        excerpt = source.lines[line - 1] if line and line <= len(source.lines) else None
+        return Location(source.name, line, column, excerpt)
 
     def error(self, message: str) -> BayesdecError:
         return BayesdecError(message, self.location)
@@ -97,8 +106,7 @@ class Node:
         if not isinstance(self, Mapping):
             known = listing(keys, most=20)
             raise self.error(f"{what} must be a mapping, not {self.kind}; its keys are {known}")
-        with Faults() as faults:
-            found = {keys[index]: value for index, _, value in self.by_name(keys, faults)}
+        found = {keys[index]: value for index, value in self.by_name(keys).items()}
         if missing := [f"'{key}'" for key in required if key not in found]:
             raise self.error(f"{what} needs {listing(missing)}")
         return found
@@ -167,18 +175,18 @@ class Mapping(Node):
         index = Names("key", self.keys).find(key)
         return None if index is None else self.entries[index][1]
 
-    def by_name(self, names: Names, faults: Faults) -> Iterator[tuple[int, Scalar, Node]]:
-        """Each entry with the position of its key among `names`."""
-        seen = set()
-        for key, value in self.entries:
-            index = names.lookup(key.text)
-            if index is None or index in seen:
-                twice = f"'{key.text}' is given twice"
-                with faults.step():
-                    raise key.error(names.unknown(key.text) if index is None else twice)
-            else:
-                seen.add(index)
-                yield index, key, value
+    def by_name(self, names: Names) -> dict[int, Node]:
+        """Each value, under the position of its key among `names`."""
+        found: dict[int, Node] = {}
+        with Faults() as faults:
+            for key, value in self.entries:
+                if (index := names.lookup(key.text)) is None or index in found:
+                    twice = f"'{key.text}' is given twice"
+                    with faults.step():
+                        raise key.error(names.unknown(key.text) if index is None else twice)
+                else:
+                    found[index] = value
+        return found
 
 
 class Matrix(Node):
@@ -260,10 +268,8 @@ def from_python(value: Any, name: str) -> Node:
         limits.refuse_above(limits.VALUES, count, "this holds {} values or more", where)
         # What lies under a mask is not data, though numpy gives it out as if it were.
         if isinstance(value, np.ndarray) and np.ma.is_masked(value):
-            message = (
-                "this array has masked values; fill them, or leave them out with .compressed()"
-            )
-            raise BayesdecError(message, where)
+            mend = "fill them, or leave them out with .compressed()"
+            raise BayesdecError(f"this array has masked values; {mend}", where)
         if hasattr(type(value), "columns"):
             return Frame(value, place)
         if re.match(_DRAWS, source.name) and (held := _as_draws(value, place)):

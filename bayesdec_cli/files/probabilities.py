@@ -8,9 +8,8 @@ from itertools import groupby
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number
-from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.names import Names
-from bayesdec_cli.files.nodes import Node
+from bayesdec_cli.files.nodes import Node, read_each
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.settings import Setting
 from bayesdec_cli.files.state_table import StateTable, is_rest, row_cells
@@ -26,15 +25,12 @@ _FLOAT_DIGITS = 15
 def read_probabilities(node: Node, scope: Scope, names: Names, what: str) -> StateTable:
     """One probability for each name, from a list or a mapping, not yet completed."""
     cells = row_cells(node, names, what)
-    values = np.empty((len(names), 1), dtype=object if scope.exact else float)
-    with Faults() as faults:
-        for index, cell in enumerate(cells):
-            with faults.step():
-                values[index] = scope.probability_cell(cell)
-    return one_column(node, names, values, np.array(cells)[:, None])
+    values = np.array(read_each(cells, scope.probability_cell))
+    return one_column(node, names, values, np.array(cells))
 
 
 def one_column(node: Node, names: Names, values: Array, cells: Array | None = None) -> StateTable:
+    values, cells = values.reshape(-1, 1), None if cells is None else cells.reshape(-1, 1)
     return StateTable(node, names, Names("column", [""]), values, cells, probabilities=True)
 
 
@@ -52,10 +48,7 @@ def complete(
     """
     _check_range(table)
     if table.cells is not None:
-        with Faults() as faults:
-            for column in range(len(table.columns)):
-                with faults.step():
-                    _fill_rest(table, column, scope, what)
+        read_each(range(len(table.columns)), lambda column: _fill_rest(table, column, scope, what))
     _rescale(table, scope, what)
     for _, together in groupby(settings, key=lambda setting: setting.round):
         changed: dict[int, list[int]] = {}
@@ -73,44 +66,38 @@ def _check_range(table: StateTable) -> None:
     # An entry above 1 shows in its column's sum, which saves a pass over a large table.
     if table.values.min() < 0:
         row, column = np.argwhere(table.values < 0)[0]
-        raise table.error(
-            row,
-            column,
-            f"the probability of {table.describe(row, column)} must be from 0 to 1, "
-            f"not {float(table.values[row, column]):.12g}",
-        )
+        cell, value = table.describe(row, column), float(table.values[row, column])
+        message = f"the probability of {cell} must be from 0 to 1, not {value:.12g}"
+        raise table.error(row, column, message)
 
 
-def _rest_rows(table: StateTable, column: int) -> list[int]:
+def _fill_rest(table: StateTable, column: int, scope: Scope, what: str) -> bool:
+    """Returns whether the column has a `rest`."""
     assert table.cells is not None
-    return [row for row, cell in enumerate(table.cells[:, column]) if is_rest(cell)]
-
-
-def _fill_rest(table: StateTable, column: int, scope: Scope, what: str) -> None:
-    rests = _rest_rows(table, column)
+    rests = [row for row, cell in enumerate(table.cells[:, column]) if is_rest(cell)]
+    if not rests:
+        return False
+    name = what.format(table.columns[column])
     if len(rests) > 1:
-        name = what.format(table.columns[column])
         raise table.error(rests[1], column, f"only one of {name} can be 'rest'")
-    if rests:
-        # From the text, so that the rest of 0.1, 0.2 and 0.7 is exactly 0.
-        taken = sum(
-            scope.value(cell, "a probability") if (cell := table.cell(row, column)) else value
-            for row, value in enumerate(table.values[:, column])
-            if row != rests[0]
-        )
-        if taken > 1 + _SILENT:
-            name = what.format(table.columns[column])
-            message = f"{name} already sum to {float(taken):.12g}, which leaves no 'rest'"
-            raise table.error(rests[0], column, message)
-        table.values[rests[0], column] = scope.convert(max(1 - taken, 0))
+    # From the text, so that the rest of 0.1, 0.2 and 0.7 is exactly 0.
+    taken = sum(
+        scope.value(cell, "a probability") if (cell := table.cell(row, column)) else value
+        for row, value in enumerate(table.values[:, column])
+        if row != rests[0]
+    )
+    if taken > 1 + _SILENT:
+        message = f"{name} already sum to {float(taken):.12g}, which leaves no 'rest'"
+        raise table.error(rests[0], column, message)
+    table.values[rests[0], column] = scope.convert(max(1 - taken, 0))
+    return True
 
 
 def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what: str) -> None:
     """Make room for the rows that were set: in `rest`, or else in the others, in proportion."""
     assert table.cells is not None
     values, cells = table.values[:, column], table.cells[:, column]
-    if _rest_rows(table, column):
-        _fill_rest(table, column, scope, what)
+    if _fill_rest(table, column, scope, what):
         return
     others = np.setdiff1d(np.arange(len(values)), rows)
     room = max(1 - values[list(set(rows))].sum(), scope.convert(0))
@@ -125,10 +112,8 @@ def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what:
 def _rescale(table: StateTable, scope: Scope, what: str) -> None:
     with np.errstate(over="ignore"):
         sums = np.ones(len(table.rows), dtype=table.values.dtype) @ table.values
-    with Faults() as faults:
-        for column in np.flatnonzero(abs(sums - 1) > _SILENT + _FLOAT_ERROR):
-            with faults.step():
-                _excuse_rounding(table, int(column), sums[column], scope, what)
+    astray = np.flatnonzero(abs(sums - 1) > _SILENT + _FLOAT_ERROR).tolist()
+    read_each(astray, lambda column: _excuse_rounding(table, column, sums[column], scope, what))
     if (abs(sums - 1) > (0 if scope.exact else _FLOAT_ERROR)).any():
         table.values = table.values / sums
 
@@ -137,13 +122,12 @@ def _excuse_rounding(
     table: StateTable, column: int, total: Number, scope: Scope, what: str
 ) -> None:
     values = table.values[:, column]
-    typed = [
-        cell.text if (cell := table.cell(row, column)) else f"{float(value):.15g}"
-        for row, value in enumerate(values)
-    ]
+    cells = [table.cell(row, column) for row in range(len(values))]
+    typed = [cell.text if cell else f"{float(values[row]):.15g}" for row, cell in enumerate(cells)]
     said = f"{what.format(table.columns[column])} sum to {float(total):.10g}"
     gap = abs(float(total) - 1) - _FLOAT_ERROR
-    if gap <= _ROUNDING and gap <= _most_rounding(typed):
+    # Rounding moves each term by at most half a unit of the last decimal place.
+    if gap <= _ROUNDING and gap <= len(typed) * 0.5 * 10.0 ** -max(map(_decimals, typed)):
         scope.note(table.node, f"{said}; taken as rounding, and rescaled")
         return
     message = f"{said}, not 1"
@@ -156,7 +140,6 @@ def _excuse_rounding(
     elif gap < _FEW_DIGITS:
         message += "; give more digits, a fraction such as 1/3, or 'rest' for one of them"
     # The fault is likelier to be in what was just set than in the file.
-    cells = [table.cell(row, column) for row in range(len(values))]
     row = next((row for row, cell in enumerate(cells) if cell and cell.place[1] is None), 0)
     raise table.error(row, column, message)
 
@@ -174,11 +157,6 @@ def _summed_across(table: StateTable) -> str:
     if len(table.rows) == len(table.columns):
         hint += f". Only if they are p({seen} | state) does the table need to be transposed"
     return hint
-
-
-def _most_rounding(typed: list[str]) -> float:
-    """How far rounding can move a sum: half a unit of the last decimal place, for each term."""
-    return len(typed) * 0.5 * 10.0 ** -max(map(_decimals, typed))
 
 
 def _decimals(text: str) -> int:

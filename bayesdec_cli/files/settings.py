@@ -86,15 +86,15 @@ def apply_setting(
                 added = edit(Mapping([], value.place), (*keys, name), rest)
                 entries.append((Scalar(name, value.place), added))
             return Mapping(entries, node.place)
-        if isinstance(node, Sequence) and found:
-            index, name, child, rest = found
-            items = list(node.items)
-            items[index] = edit(child, (*keys, name), rest)
-            return Sequence(items, node.place)
         holder = ".".join(keys)
-        if isinstance(node, Sequence):
+        if not isinstance(node, Sequence):
+            raise value.error(f"{holder} is {node.kind}, which has no '{path}'; set {holder} whole")
+        if not found:
             size = counted(len(node.items), "item")
             raise value.error(f"{holder} is a list of {size}; give an item's number, from 0")
-        raise value.error(f"{holder} is {node.kind}, which has no '{path}'; set {holder} whole")
+        index, name, child, rest = found
+        items = list(node.items)
+        items[index] = edit(child, (*keys, name), rest)
+        return Sequence(items, node.place)
 
     return edit(root, (), setting.path)

@@ -21,9 +21,8 @@ _BROKEN_NUMBER = r"(?i)[-+\d.,'\s%]+|n/a|#.*"  # such as 1'000 or #DIV/0!, and n
 _NOT_A_NAME = r"(?i)rest|na|nan|-?inf|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+"
 
 
-class Sheet(NamedTuple):
-    matrix: Matrix
-    totals: list[Scalar]  # the names of the closing rows and columns that were left out
+# A matrix, and the names of the closing rows and columns that were left out of it.
+Sheet = tuple[Matrix, list[Scalar]]
 
 
 class _Grid(NamedTuple):
@@ -68,9 +67,7 @@ def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
     first_row = int(has_header)
     side = [scalar(text, row, 0) for row, text in enumerate(columns[0])][first_row:]
     has_side = not top[0].text or are_words(side) or are_states(side) or are_states(top[1:])
-    if len(top) == 1 or are_states(top):
-        has_side = False
-    first_column = int(has_side)
+    first_column = int(has_side and len(top) > 1 and not are_states(top))
     if not side:
         raise BayesdecError("the table has a header and no rows", Location(grid.name))
 
@@ -90,7 +87,7 @@ def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
     for cell in matrix.texts.values():
         if not cell.text or re.fullmatch(_BROKEN_NUMBER, cell.text):
             raise cell.error(f"this cell {grid.numerals.fault(cell.text)}")
-    return Sheet(matrix, totals)
+    return matrix, totals
 
 
 def _read_frame(node: Frame, states: Names | None) -> Sheet:
@@ -111,11 +108,11 @@ def _read_frame(node: Frame, states: Names | None) -> Sheet:
     ]
     positions, lines = list(range(len(texts))), np.arange(height + 1) + 1
     grid = _Grid(texts, positions, lines, node.location.file, Numerals(), has_header=True)
-    sheet = _read_grid(grid, states)
+    matrix, totals = _read_grid(grid, states)
     labels = [name.removeprefix("column_") for name in header if name]
     if labels == list(map(str, range(len(labels)))) and not (states and states.are(labels)):
-        sheet.matrix.column_names = None
-    return sheet
+        matrix.column_names = None
+    return matrix, totals
 
 
 def _pandas_columns(node: Frame, states: Names | None) -> tuple[list[str], list[Any]]:
@@ -171,9 +168,8 @@ def _filled_columns(table: DataTable) -> _Grid:
         frames.append(pl.DataFrame({str(i): [name] for i, name in enumerate(table.columns)}))
         lines.append(np.array([table.header_line or 1]))
     for block in table.batches():
-        frames.append(
-            pl.DataFrame(dict(zip(map(str, range(width)), block.text(range(width)), strict=True)))
-        )
+        texts = block.text(range(width))
+        frames.append(pl.DataFrame({str(i): text for i, text in enumerate(texts)}))
         block.require_well_formed()
         lines.append(block.lines)
         size = width * sum(map(len, lines))

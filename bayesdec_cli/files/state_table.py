@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number
-from bayesdec_cli.core.errors import BayesdecError, Faults
+from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, counted, listing
 from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
@@ -103,8 +103,7 @@ def row_cells(row: Node, columns: Names, name: str, hint: str = "") -> list[Node
     if isinstance(row, Scalar):
         return [row] * len(columns)
     if isinstance(row, Mapping):
-        with Faults() as faults:
-            found = {index: cell for index, _, cell in row.by_name(columns, faults)}
+        found = row.by_name(columns)
         if missing := [each for index, each in enumerate(columns) if index not in found]:
             raise row.error(f"{name} has no value for {columns.noun} {listing(missing)}")
         return [found[index] for index in range(len(columns))]

@@ -113,11 +113,9 @@ class Binding:
 
         def claim(keys: tuple[str, ...], node: Node, rest: str) -> bool:
             reader = reader_for(self.root, self.template.readers)
-            path = reader.table_at(keys, node, rest) if reader and keys else None
-            if path is None:
-                return False
-            cell_settings.setdefault(path, []).append(setting._replace(path=rest))
-            return True
+            if path := reader.table_at(keys, node, rest) if reader and keys else None:
+                cell_settings.setdefault(path, []).append(setting._replace(path=rest))
+            return bool(path)
 
         self.root = apply_setting(self.root, setting, claim)
 
@@ -158,10 +156,8 @@ class Binding:
     def refuse_if_idle(self, path: str, location: Location, ignoring: str = "") -> None:
         """Changing what the answer cannot depend on is surely a slip."""
         if (name := self.parameter_at(path)) and self.sections_using(name).keys() <= {ignoring}:
-            message = (
-                f"nothing in the problem uses parameter {name}, so it cannot change the answer"
-            )
-            raise BayesdecError(message, location)
+            reason = f"nothing in the problem uses parameter {name}"
+            raise BayesdecError(f"{reason}, so it cannot change the answer", location)
         if fold(path).startswith("terrain.") and not self.root.get("budget"):
             raise BayesdecError("without a 'budget', terrain cannot change the answer", location)
 

@@ -35,9 +35,8 @@ def drop_totals(matrix: Matrix, states: Names | None) -> list[Scalar]:
     matrix.row_names = matrix.row_names and matrix.row_names[:height]
     matrix.column_names = matrix.column_names and matrix.column_names[:width]
     matrix.lines = None if matrix.lines is None else matrix.lines[:height]
-    matrix.texts = {
-        (i, j): cell for (i, j), cell in matrix.texts.items() if i < height and j < width
-    }
+    cells = matrix.texts.items()
+    matrix.texts = {(i, j): cell for (i, j), cell in cells if i < height and j < width}
     return dropped
 
 

@@ -111,7 +111,10 @@ class _Builder:
         count, deepest, self.deepest = self.count, self.deepest, 0
         self.grow(1, depth, place)
         if isinstance(event, yaml.SequenceStartEvent):
-            node = self.sequence(self.children(depth), place, bool(event.flow_style))
+            node = Sequence(self.children(depth), place)
+            if event.flow_style and (split := _split_number(node.items)):
+                with self.faults.step():
+                    raise split.error(COMMA_IN_NUMBER)
         elif isinstance(event, yaml.MappingStartEvent):
             node = self.mapping(self.children(depth), place, bool(event.flow_style))
         else:
@@ -136,15 +139,9 @@ class _Builder:
             nodes.append(self.node(event, depth + 1))
         return nodes
 
-    def sequence(self, items: list[Node], place: Place, flow: bool) -> Sequence:
-        if flow and (split := _split_number(items)):
-            with self.faults.step():
-                raise split.error(COMMA_IN_NUMBER)
-        return Sequence(items, place)
-
     def mapping(self, children: list[Node], place: Place, flow: bool) -> Mapping:
         entries: dict[str, tuple[Scalar, Node]] = {}
-        merged: list[tuple[Scalar, Node]] = []
+        inherited: dict[str, tuple[Scalar, Node]] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Scalar):
                 raise key.error(f"a key must be a name, not {key.kind}; put it in quotes")
@@ -153,12 +150,10 @@ class _Builder:
                     raise key.error(_entry_fault(key.text, key.text in entries, flow))
             elif key.text == "<<":
                 for base in value.items if isinstance(value, Sequence) else [value]:
-                    merged += base.as_entries("what << merges")
+                    for entry in base.as_entries("what << merges"):
+                        inherited.setdefault(entry[0].text, entry)
             else:
                 entries[key.text] = key, value
-        inherited: dict[str, tuple[Scalar, Node]] = {}
-        for key, value in merged:
-            inherited.setdefault(key.text, (key, value))
         return Mapping(list((inherited | entries).values()), place)
 
     def syntax_error(self, error: yaml.MarkedYAMLError) -> BayesdecError:

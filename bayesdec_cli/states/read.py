@@ -6,23 +6,32 @@ from functools import partial
 import numpy as np
 
 from bayesdec_cli.core import limits
-from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.arrays import Array, as_numbers
 from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.problem import Common
-from bayesdec_cli.files.layout import layout_of, matrix_cells, order_of, texts
+from bayesdec_cli.files.formulas import parse_formula
+from bayesdec_cli.files.layout import (
+    check_size,
+    layout_of,
+    matrix_cells,
+    order_of,
+    read_state_table,
+    texts,
+)
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.files.probabilities import complete, one_column, read_probabilities
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.states.problem import Policy, StatesProblem, Test
+from bayesdec_cli.files.state_table import StateTable
+from bayesdec_cli.states.problem import LossTable, Policy, StatesProblem, Test
 from bayesdec_cli.states.read_likelihoods import (
     is_densities,
     is_yes_or_no,
     read_likelihood,
     read_tests,
 )
-from bayesdec_cli.states.read_losses import read_loss
 from bayesdec_cli.states.read_policies import read_policy
 
 
@@ -55,7 +64,7 @@ def read_states_problem(
             actions = read_names(fields.get("actions"), scope, "action")
             if loss_key in fields:
                 rows = fields.get("rows")
-                loss = read_loss(loss_key, fields[loss_key], rows, scope, states, actions)
+                loss = _read_loss(loss_key, fields[loss_key], rows, scope, states, actions)
     policies: dict[str, Policy] = {}
     problem = StatesProblem(
         **common,
@@ -78,7 +87,7 @@ def read_states_problem(
 def _read_prior(node: Node, scope: Scope, states: Names) -> Array:
     node = resolve(node, scope, states)
     if node.says("uniform"):
-        table = one_column(node, states, np.full((len(states), 1), scope.convert(1) / len(states)))
+        table = one_column(node, states, np.full(len(states), scope.convert(1) / len(states)))
     elif isinstance(node, Scalar):
         raise node.error(
             f"the prior must be a list, a mapping by state, a file or 'uniform', not {node.kind}"
@@ -91,8 +100,7 @@ def _read_prior(node: Node, scope: Scope, states: Names) -> Array:
         order = order_of(node, named, node.values.size, states, "value")
         rows, columns = ([0], order) if across else (order, [0])
         values, cells, _ = matrix_cells(node, scope, rows, columns, probability=True)
-        cells = None if cells is None else cells.reshape(-1, 1)
-        table = one_column(node, states, values.reshape(-1, 1), cells)
+        table = one_column(node, states, values, cells)
     else:
         table = read_probabilities(node, scope, states, "the prior")
     scope.tables["prior"] = table
@@ -140,10 +148,8 @@ def find_states(root: Node, scope: Scope) -> Names:
         return numbered
     states = Names("state", orders[0])
     for order in orders:
-        is_shuffled = states.are(order) and list(map(states.find, order)) != list(
-            range(len(states))
-        )
-        if count and is_shuffled:
+        positions = [states.find(name) for name in order]
+        if count and states.are(order) and positions != list(range(len(states))):
             raise prior.error(
                 f"this list could be in the order {listing(states)}, or {listing(order)}; "
                 "name the states in the prior, or add 'states: [...]'"
@@ -181,3 +187,66 @@ def _column_orders(root: Node, scope: Scope) -> tuple[list[list[str]], int | Non
         orders.append(texts(layout.top))
         width = width or layout.width
     return [order for order in orders if order], width
+
+
+def _read_loss(
+    key: str, node: Node, rows: Node | None, scope: Scope, states: Names, actions: Names | None
+) -> LossTable:
+    """`key` is `loss` or `utility`, and `rows` is the file's word on which way round it is."""
+    node = resolve(node, scope, states)
+    if isinstance(node, Scalar):
+        table = _zero_one(key, node, scope, states, actions)
+    else:
+        transposed = rows.choice("kind of row", ("actions", "states")) == "states" if rows else None
+        table = read_state_table(
+            node, scope, states, "action", actions, probabilities=False, transposed=transposed
+        )
+    settings = scope.cell_settings.get(key, [])
+    for setting in settings:
+        table.apply(setting, scope.payoff_cell, can_grow=actions is None)
+    # A cell that is being varied goes by action and then state, so it leaves no doubt.
+    if rows is None and not isinstance(node, Scalar) and not any(each.round for each in settings):
+        _refuse_if_ambiguous(key, table, states)
+    scope.tables[key] = table
+    values = -table.values if key == "utility" else table.values
+    if not scope.exact and abs(values).max() > limits.LOSS:
+        raise node.error(
+            f"a {key} beyond {limits.LOSS:g} is too large to average; use a larger unit"
+        )
+    return LossTable(table.rows, values, _formulas(table) if scope.parameters.values else {})
+
+
+def _zero_one(
+    key: str, node: Scalar, scope: Scope, states: Names, actions: Names | None
+) -> StateTable:
+    if key == "utility" or not (node.says("zero-one") or node.says("l0")):
+        other = "" if key == "utility" else ", or zero-one"
+        raise node.error(f"the {key} must be a table or the name of a file{other}; not {node.kind}")
+    if actions and not states.are(actions):
+        raise node.error("zero-one has one action for each state, named after it; remove 'actions'")
+    check_size(node, len(states) ** 2, scope)
+    actions = actions or Names("action", states, states.descriptions)
+    wrong = 1 - np.eye(len(states), dtype=np.int8)[[states.index(name) for name in actions]]
+    return StateTable(node, actions, states, as_numbers(wrong, exact=scope.exact))
+
+
+def _refuse_if_ambiguous(key: str, table: StateTable, states: Names) -> None:
+    """Where the actions are named after the states, both ways round are common."""
+    layout = layout_of(table.node, key)
+    if not states.are(table.rows) or table.transposed or (layout.top and not layout.side):
+        return
+    square = table.values[[table.rows.index(state) for state in states]]
+    if len(unequal := np.argwhere(square != square.T)):
+        first, second = unequal[0]
+        a, b, value = states[first], states[second], float(square[first, second])
+        raise table.node.error(
+            "the actions have the states' names, so this table reads two ways. Add 'rows: actions' "
+            f"if {value:g} is the {key} of choosing {a} when the truth is {b}, or 'rows: states' "
+            f"if it is the {key} of choosing {b} when the truth is {a}"
+        )
+
+
+def _formulas(table: StateTable) -> dict[tuple[int, int], Formula]:
+    cells = () if table.cells is None else np.ndenumerate(table.cells)
+    parsed = (((row, column), parse_formula(cell.text)) for (row, column), cell in cells if cell)
+    return {index: formula for index, formula in parsed if formula.names}

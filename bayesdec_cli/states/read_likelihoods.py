@@ -3,14 +3,13 @@
 import numpy as np
 
 from bayesdec_cli.core.arrays import Number
-from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.files.layout import read_state_table
 from bayesdec_cli.files.matrix_files import resolve
-from bayesdec_cli.files.nodes import Mapping, Node, Scalar
+from bayesdec_cli.files.nodes import Mapping, Node, Scalar, read_each
 from bayesdec_cli.files.probabilities import complete
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.state_table import StateTable
+from bayesdec_cli.files.state_table import StateTable, row_cells
 from bayesdec_cli.states.problem import Likelihood, LikelihoodTable, Test
 
 YES_OR_NO_KEYS = ("detects", "sensitivity", "specificity")
@@ -34,25 +33,33 @@ def is_densities(node: Node) -> bool:
 
 def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | None) -> Likelihood:
     if not is_densities(node):
-        return read_likelihood_table(node, scope, states, declared, "likelihood")
+        return _read_table(node, scope, states, declared, "likelihood")
     if declared or scope.exact:
         unwanted = "'observations'" if declared else "--exact"
         raise node.error(f"{unwanted} is for a likelihood table, but these are distributions")
-    from bayesdec_cli.states.read_densities import read_densities
+    return _read_densities(node, scope, states)
 
-    return read_densities(node, scope, states)
+
+def _read_densities(node: Node, scope: Scope, states: Names) -> Likelihood:
+    from bayesdec_cli.distributions.multinormal import Gaussians
+    from bayesdec_cli.distributions.read import read_distribution, require_alike
+    from bayesdec_cli.states.densities.likelihood import Densities
+
+    cells = row_cells(node, states, "the likelihood")
+    found = read_each(cells, lambda cell: read_distribution(cell, scope))
+    require_alike(cells, found, [f"state {name}" for name in states])
+    if blends := [each for each in found if isinstance(each, list)]:
+        return Gaussians(blends)
+    return Densities([each for each in found if not isinstance(each, list)])
 
 
 def read_tests(node: Node, scope: Scope, states: Names) -> tuple[Test, ...]:
-    tests = []
-    with Faults() as faults:
-        for key, test in node.as_entries("'tests'"):
-            with faults.step():
-                tests.append(_read_test(key.text, test, scope, states))
-    return tuple(tests)
+    entries = node.as_entries("'tests'")
+    return tuple(read_each(entries, lambda entry: _read_test(*entry, scope, states)))
 
 
-def _read_test(name: str, node: Node, scope: Scope, states: Names) -> Test:
+def _read_test(key: Scalar, node: Node, scope: Scope, states: Names) -> Test:
+    name = key.text
     fields = node.fields(f"test {name}", ["likelihood"], ["cost", "repeat"])
     cost, repeat = scope.convert(0), 1
     if "cost" in fields:
@@ -62,15 +69,13 @@ def _read_test(name: str, node: Node, scope: Scope, states: Names) -> Test:
     scope.section = "tests"
     if "repeat" in fields:
         repeat = scope.whole(fields["repeat"], "'repeat'", least=1)
-    if is_densities(fields["likelihood"]):
-        raise fields["likelihood"].error("a test needs a table of results, not distributions")
-    path = f"tests.{name}.likelihood"
-    return Test(
-        name, read_likelihood_table(fields["likelihood"], scope, states, None, path), cost, repeat
-    )
+    if is_densities(likelihood := fields["likelihood"]):
+        raise likelihood.error("a test needs a table of results, not distributions")
+    table = _read_table(likelihood, scope, states, None, f"tests.{name}.likelihood")
+    return Test(name, table, cost, repeat)
 
 
-def read_likelihood_table(
+def _read_table(
     node: Node, scope: Scope, states: Names, declared: Names | None, path: str
 ) -> LikelihoodTable:
     """A table, or a yes-or-no test. `path` is the name by which `--set` finds its cells."""
@@ -95,9 +100,8 @@ def _read_yes_or_no(node: Node, scope: Scope, states: Names, declared: Names | N
     for state in [detects] if isinstance(detects, Scalar) else detects.as_list("'detects'"):
         detected[states.index(state.as_text("a state"), state.location)] = True
     if detected.all():
-        mend = (
-            "leave one out" if len(states) > 1 else "add another to the prior, as in 'well: rest'"
-        )
+        another = "add another to the prior, as in 'well: rest'"
+        mend = "leave one out" if len(states) > 1 else another
         raise detects.error(f"this detects every state; {mend}")
 
     def right_and_wrong(key: str) -> tuple[Number, Number]:

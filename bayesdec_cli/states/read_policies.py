@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, as_numbers, normalised
-from bayesdec_cli.core.errors import BayesdecError, Faults
+from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, fold, listing, suggestion
 from bayesdec_cli.files.formulas import parse_numbers
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Source
@@ -59,7 +59,7 @@ def read_policy(key: Scalar, node: Node, scope: Scope, problem: StatesProblem) -
         with node.blamed():
             return parse_policy(node.text, problem)
     if problem.tests and node.get(_OTHERS) is None:
-        return _Guideline(problem).read(node)
+        return _read_guideline(node, problem)
     return _read_rule(Mapping(node.as_entries("a policy"), node.place), scope, problem)
 
 
@@ -94,9 +94,7 @@ def _read_rule(node: Mapping, scope: Scope, problem: StatesProblem) -> Policy:
 def _branches(node: Mapping, table: LikelihoodTable) -> list[Node | None]:
     """What a mapping says for each result, with `*` for those that it does not name."""
     results, possible = table.observations, table.probabilities.any(axis=1)
-    with Faults() as faults:
-        names = Names(results.noun, (*results, _OTHERS), results.descriptions)
-        found = {index: branch for index, _, branch in node.by_name(names, faults)}
+    found = node.by_name(Names(results.noun, (*results, _OTHERS), results.descriptions))
     branches = [found.get(index, found.get(len(results))) for index in range(len(results))]
     if missing := [results[i] for i in np.flatnonzero(possible) if branches[i] is None]:
         raise node.error(
@@ -138,35 +136,31 @@ def _parse_cut_points(text: str, problem: StatesProblem) -> CutPoints:
     return CutPoints(np.array(cuts), np.array([problem.actions.index(p) for p in parts[::2]]))
 
 
-class _Guideline:
-    """Reads nested `{test, then}` into the steps of a plan."""
+def _read_guideline(root: Node, problem: StatesProblem) -> Plan:
+    """Nested `{test, then}`, as the steps of a plan."""
+    width = max(len(test.likelihood.observations) for test in problem.tests)
+    steps: list[list[int]] = []
 
-    def __init__(self, problem: StatesProblem) -> None:
-        self.problem = problem
-        self.width = max(len(test.likelihood.observations) for test in problem.tests)
-        self.steps: list[list[int]] = []
-
-    def read(self, node: Node) -> Plan:
-        self.step(node, Counter())
-        steps = np.array(self.steps)
-        return Plan(steps[:, 0], steps[:, 1], steps[:, 2:])
-
-    def step(self, node: Node, run: Counter[int]) -> int:
-        position, step = len(self.steps), [-1] * (2 + self.width)
-        self.steps.append(step)
+    def add_step(node: Node, run: Counter[int]) -> int:
+        position, step = len(steps), [-1] * (2 + width)
+        steps.append(step)
         if node.get("action"):
             node = node.fields("a step", ["action"])["action"]
         if isinstance(node, Scalar):
-            step[1] = self.problem.actions.index(node.text, node.location)
+            step[1] = problem.actions.index(node.text, node.location)
             return position
         fields = node.fields("a step of a guideline", ["test", "then"])
         name, then = fields["test"], fields["then"]
-        step[0] = self.problem.test_names.index(name.as_text("'test'"), name.location)
-        test = self.problem.tests[step[0]]
+        step[0] = problem.test_names.index(name.as_text("'test'"), name.location)
+        test = problem.tests[step[0]]
         if run[step[0]] >= test.repeat:
             raise name.error(f"this runs {test.name} more often than its 'repeat', {test.repeat}")
         branches = _branches(Mapping(then.as_entries("'then'"), then.place), test.likelihood)
         after = run + Counter([step[0]])
-        reached = {each: self.step(each, after) for each in dict.fromkeys(branches) if each}
+        reached = {each: add_step(each, after) for each in dict.fromkeys(branches) if each}
         step[2 : 2 + len(branches)] = [reached[each] if each else -1 for each in branches]
         return position
+
+    add_step(root, Counter())
+    table = np.array(steps)
+    return Plan(table[:, 0], table[:, 1], table[:, 2:])
