@@ -70,9 +70,8 @@ def table_working(solution: TableSolution) -> Iterator[Block]:
     rows = np.flatnonzero(solution.probability)
     chances = solution.probability[rows]
     terms = weighted(chances, solution.joint_loss[rows, solution.rule[rows]] / chances)
-    title = (
-        f"Average the chosen action's {phrases.expected(solution.measure)} over the observations"
-    )
+    expected = phrases.expected(solution.measure)
+    title = f"Average the chosen action's {expected} over the observations"
     yield Lines(title, _totals(solution, terms))
     yield from _left_out(solution.problem)
 

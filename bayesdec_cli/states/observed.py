@@ -6,7 +6,7 @@ from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.record import Detail, Record, by_name, computed
 from bayesdec_cli.core.result import Result, Solution, Verdict
 from bayesdec_cli.states.problem import Evidence, LikelihoodTable, StatesProblem
-from bayesdec_cli.states.solve import verdict
+from bayesdec_cli.states.solve import verdict, verdict_fields
 
 
 class ObservationPosterior(Record):
@@ -88,10 +88,7 @@ def solve_observed(problem: StatesProblem, evidence: Evidence) -> ObservedSoluti
         problem=problem,
         evidence=evidence,
         belief=belief,
-        actions=now.actions,
-        losses=now.losses,
-        best=now.best,
-        decision=now.action,
+        **verdict_fields(now),
         bayes_risk=now.optimum,
         alternatives=now.expected_loss,
         without_data=verdict(problem, problem.prior),

@@ -29,31 +29,17 @@ def belief_bars(problem: StatesProblem, after: dict[str, Array]) -> Bars:
     shown = phrases.leading(-values.max(axis=0), _MOST_ACTIONS)
     title = f"The probability of {some(shown, len(problem.states), 'state')}"
     states = list(map(problem.states.label, shown))
-    return Bars(
-        title,
-        "probability",
-        ["prior", *after],
-        states,
-        values[:, shown],
-        np.zeros_like(values[:, shown], dtype=bool),
-    )
+    marked = np.zeros((len(values), len(shown)), dtype=bool)
+    return Bars(title, "probability", ["prior", *after], states, values[:, shown], marked)
 
 
 def verdict_bars(title: str, verdict: Verdict) -> Bars:
     shown = phrases.leading(verdict.gaps, _MOST_OBSERVATIONS)
-    title += (
-        f": {phrases.expected(verdict.measure)} of {some(shown, len(verdict.actions), 'action')}"
-    )
-    values = verdict.losses[shown, None].astype(float)
+    which = some(shown, len(verdict.actions), "action")
+    title += f": {phrases.expected(verdict.measure)} of {which} (* marks the best)"
+    values, best = verdict.losses[shown, None].astype(float), verdict.best[shown, None]
     names = list(map(verdict.actions.label, shown))
-    return Bars(
-        f"{title} (* marks the best)",
-        phrases.axis(verdict.measure),
-        names,
-        [""],
-        values,
-        verdict.best[shown, None],
-    )
+    return Bars(title, phrases.axis(verdict.measure), names, [""], values, best)
 
 
 def rule_bars(solution: TableSolution) -> Bars:

@@ -1,7 +1,6 @@
 """The posterior, and the decision after what was observed."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,12 +8,12 @@ from bayesdec_cli.core.bayes import posterior
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import Answer, Block, Sheet, Table, left_out
 from bayesdec_cli.output.numbers import probability
+from bayesdec_cli.output.panels import Panel
 from bayesdec_cli.output.view import View
+from bayesdec_cli.states.explain import observed_working, posteriors_working
 from bayesdec_cli.states.observed import ObservedPosterior, ObservedSolution, TablePosterior
+from bayesdec_cli.states.plot import belief_bars, posterior_bars, verdict_bars
 from bayesdec_cli.states.report import posterior_sheet, posterior_table, verdict_sheet
-
-if TYPE_CHECKING:
-    from bayesdec_cli.output.panels import Panel
 
 
 class TablePosteriorView(View[TablePosterior]):
@@ -37,13 +36,9 @@ class TablePosteriorView(View[TablePosterior]):
         return posterior_sheet(self.result.problem, self.result.table, self.result.probability)
 
     def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import posteriors_working
-
         return posteriors_working(self.result)
 
-    def panels(self) -> "Iterator[Panel]":
-        from bayesdec_cli.states.plot import posterior_bars
-
+    def panels(self) -> Iterator[Panel]:
         yield posterior_bars(self.result)
 
 
@@ -65,13 +60,9 @@ class ObservedPosteriorView(View[ObservedPosterior]):
         return Sheet(["state", "prior", "posterior"], rows)
 
     def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import observed_working
-
         return observed_working(self.result)
 
-    def panels(self) -> "Iterator[Panel]":
-        from bayesdec_cli.states.plot import belief_bars
-
+    def panels(self) -> Iterator[Panel]:
         yield belief_bars(self.result.problem, {"posterior": self.result.belief})
 
 
@@ -84,13 +75,9 @@ class ObservedView(View[ObservedSolution]):
         return verdict_sheet(self.result)
 
     def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import observed_working
-
         return observed_working(self.result, self.result)
 
-    def panels(self) -> "Iterator[Panel]":
-        from bayesdec_cli.states.plot import verdict_bars
-
+    def panels(self) -> Iterator[Panel]:
         yield verdict_bars(f"After {self.result.evidence}", self.result)
 
 

@@ -127,13 +127,7 @@ def solve_prior(problem: StatesProblem) -> PriorSolution:
     found = verdict(problem, problem.prior)
     shared = from_outcomes(problem, _always(problem, found.choice))
     del shared["action_probability"]  # The action is certain.
-    return PriorSolution(
-        **shared,
-        decision=found.action,
-        actions=found.actions,
-        losses=found.losses,
-        best=found.best,
-    )
+    return PriorSolution(**shared, **verdict_fields(found))
 
 
 def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution:
@@ -161,6 +155,11 @@ def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution
 def verdict(problem: StatesProblem, belief: Array) -> Verdict:
     losses, best = weigh(belief, problem.loss)
     return Verdict(actions=problem.actions, losses=losses, best=best)
+
+
+def verdict_fields(now: Verdict) -> dict[str, Any]:
+    """Those of a solution that is itself a verdict."""
+    return {"decision": now.action, "actions": now.actions, "losses": now.losses, "best": now.best}
 
 
 def risk_of(problem: StatesProblem, outcomes: Outcomes) -> Number:

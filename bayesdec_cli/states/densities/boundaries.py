@@ -152,14 +152,9 @@ def _near_misses(clear: _Comparison) -> Array:
     before, here, after = clear.margin[:-2], clear.margin[1:-1], clear.margin[2:]
     with np.errstate(invalid="ignore"):
         rise = np.maximum(before, after) - here
-        dips = (
-            (here < before)
-            & (here <= after)
-            & (here > 0)
-            & (here < 8 * rise)
-            & (rise > _FLAT)
-            & (rise < np.inf)
-        )
+        is_lowest = (here < before) & (here <= after)
+        is_near_zero = (here > 0) & (here < 8 * rise)
+        dips = is_lowest & is_near_zero & (rise > _FLAT) & (rise < np.inf)
     steady = np.diff(clear.choice) == 0
     found = dips.any(axis=1) & steady[:-1] & steady[1:]
     found &= found.cumsum() <= _MOST_DIPS

@@ -108,14 +108,10 @@ def _less(first: Array, second: Array) -> Array:
 
 def _sufficient(gaussians: Gaussians) -> Gaussians | Densities:
     """With one covariance for all, only the directions between the means tell states apart."""
-    first = gaussians.normals[0]
-    if not gaussians.unmixed or any(
-        (n.covariance != first.covariance).any() for n in gaussians.normals
-    ):
+    normals, first = gaussians.normals, gaussians.normals[0]
+    if not gaussians.unmixed or any((n.covariance != first.covariance).any() for n in normals):
         return gaussians
-    offsets = (
-        np.array([normal.mean - first.mean for normal in gaussians.normals]) @ first.whitener.T
-    )
+    offsets = np.array([normal.mean - first.mean for normal in normals]) @ first.whitener.T
     _, lengths, directions = np.linalg.svd(offsets, full_matrices=False)
     rank = max(1, int((lengths > _RANK_TOLERANCE * lengths[0]).sum()))
     means = offsets @ directions[:rank].T

@@ -53,18 +53,15 @@ def line(solution: RegionSolution, labels: dict[float, str], seen: Array) -> Ite
     title += f" ({counted(beyond, 'more cut')} further out)" if beyond else ""
     weighted = densities.density(x[:, None]) * problem.prior
     yield Chart(title, "observation x", "p(state) p(x | state)", curves(weighted), bands, marks)
-    posterior = posterior_from_logs(
-        problem.prior, densities.log_likelihood(x[:, None], problem.prior > 0)
-    )
+    log_likelihood = densities.log_likelihood(x[:, None], problem.prior > 0)
+    posterior = posterior_from_logs(problem.prior, log_likelihood)
     posterior[~posterior.any(axis=1)] = np.nan
     yield Chart(f"Posterior{which}", "observation x", "p(state | x)", curves(posterior), bands)
 
 
 def plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
-    if gaussians.dimension != 2:
-        raise BayesdecError(
-            f"a plot shows one or two dimensions, and this has {gaussians.dimension}"
-        )
+    if (dimension := gaussians.dimension) != 2:
+        raise BayesdecError(f"a plot shows one or two dimensions, and this has {dimension}")
     corners = [
         normal.mean + side * 3.6 * np.sqrt(normal.covariance.diagonal())
         for normal in gaussians.normals

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import (
@@ -21,16 +19,16 @@ from bayesdec_cli.output.blocks import (
     left_out,
 )
 from bayesdec_cli.output.numbers import distinct, number, probability
+from bayesdec_cli.output.panels import Panel
 from bayesdec_cli.output.phrases import figure, weighted
 from bayesdec_cli.output.view import View
 from bayesdec_cli.states.densities.gaussians import GaussianSolution, Polynomial
 from bayesdec_cli.states.densities.likelihood import Densities
+from bayesdec_cli.states.densities.plot import line, plane
 from bayesdec_cli.states.densities.regions import RegionSolution, solve_regions
+from bayesdec_cli.states.explain import solution_working
 from bayesdec_cli.states.report import closing, gain_from_observing
 from bayesdec_cli.states.report_observed import ObservedView
-
-if TYPE_CHECKING:
-    from bayesdec_cli.output.panels import Panel
 
 _MOST_DIMENSIONS = 6
 
@@ -53,30 +51,24 @@ class RegionView(View[RegionSolution]):
         return Sheet(list(regions[0]), (list(region.values()) for region in regions))
 
     def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import solution_working
-
         return solution_working(self.result, _region_working(self.result))
 
-    def panels(self) -> "Iterable[Panel]":
-        return _line_panels(self.result, np.empty(0))
+    def panels(self) -> Iterable[Panel]:
+        return line(self.result, _end_labels(self.result), np.empty(0))
 
 
 class GaussianView(View[GaussianSolution]):
     def report(self) -> Iterator[Block]:
         solution = self.result
         actions, few = solution.problem.actions, solution.gaussians.dimension <= _MOST_DIMENSIONS
-        rule = (
-            f"At each point, choose the action with the best {phrases.expected(solution.measure)}."
-        )
+        expected = phrases.expected(solution.measure)
+        rule = f"At each point, choose the action with the best {expected}."
         if len(used := np.flatnonzero(solution.chances)) == 1:
             rule = f"Choose {actions.label(used[0])}, almost whatever is observed."
-        elif solution.boundary and few:
-            boundary = solution.boundary
-            above, below = map(actions.index, (boundary.positive, boundary.negative))
-            rule = (
-                f"Choose {actions.label(above)} where {_polynomial(boundary)} > 0, "
-                f"and {actions.label(below)} elsewhere."
-            )
+        elif (boundary := solution.boundary) and few:
+            sides = map(actions.index, (boundary.positive, boundary.negative))
+            above, below = map(actions.label, sides)
+            rule = f"Choose {above} where {_polynomial(boundary)} > 0, and {below} elsewhere."
         yield Answer(f"{rule} {gain_from_observing(solution)}")
         if solution.discriminants and few:
             lines = [f"  {state}: {_polynomial(d)}" for state, d in solution.discriminants.items()]
@@ -98,45 +90,31 @@ class GaussianView(View[GaussianSolution]):
         return Sheet(["action", "probability", f"{key}_without_data"], zip(*columns, strict=True))
 
     def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import solution_working
-
         return solution_working(self.result)
 
-    def panels(self) -> "Iterator[Panel]":
-        from bayesdec_cli.states.densities.plot import plane
-
+    def panels(self) -> Iterator[Panel]:
         yield plane(self.result.problem, self.result.gaussians, np.empty((0, 2)))
 
 
 class ObservedPointView(ObservedView):
     """Its plot marks what was seen among the regions."""
 
-    def panels(self) -> "Iterator[Panel]":
-        from bayesdec_cli.states.densities.plot import plane
-
+    def panels(self) -> Iterator[Panel]:
         problem, seen = self.result.problem, self.result.evidence.values
         if isinstance(densities := problem.densities, Densities):
-            yield from _line_panels(solve_regions(problem, densities), seen[:, 0])
+            solution = solve_regions(problem, densities)
+            yield from line(solution, _end_labels(solution), seen[:, 0])
         elif densities:
             yield plane(problem, densities, seen)
 
 
-def _line_panels(solution: RegionSolution, seen: Array) -> "Iterable[Panel]":
-    from bayesdec_cli.states.densities.plot import line
-
-    return line(solution, _end_labels(solution), seen)
-
-
 def _end_labels(solution: RegionSolution) -> dict[float, str]:
-    ends = sorted(
-        {end for region in solution.intervals for end in region[:2] if math.isfinite(end)}
-    )
+    ends = sorted({end for each in solution.intervals for end in each[:2] if math.isfinite(end)})
     parts = [part for each in solution.densities.distributions for _, part in each.components]
     # Far from 0, enough digits to resolve a hundredth of the narrowest density.
     with np.errstate(all="ignore"):
-        centres = [
-            abs(np.median(x)) / (np.median(np.diff(x)) or 1) for x in (p.landmarks() for p in parts)
-        ]
+        landmarks = (part.landmarks() for part in parts)
+        centres = [abs(np.median(x)) / (np.median(np.diff(x)) or 1) for x in landmarks]
     digits = int(np.clip(np.log10(np.nanmax([1, *centres])) + 3, 6, 16))
     return dict(zip(ends, distinct(ends, digits), strict=True))
 
@@ -175,16 +153,11 @@ def _region_working(solution: RegionSolution) -> Iterator[Block]:
         lines = []
         for x in dict.fromkeys([left.high, right.low]):
             joint = problem.prior * densities.density(np.array([[x]]))[0]
-            lines.append(
-                f"  at x = {x:.10g}, prior × likelihood is "
-                f"{', '.join(map(figure, joint[:MOST_ROWS]))}"
-            )
+            heights = ", ".join(map(figure, joint[:MOST_ROWS]))
+            lines.append(f"  at x = {x:.10g}, prior × likelihood is {heights}")
             for action in (left.action, right.action):
-                losses = problem.loss_as_typed[action]
-                lines.append(
-                    f"    {problem.actions[action]}: {weighted(joint, losses)} = "
-                    f"{figure(joint @ losses)}"
-                )
+                name, losses = problem.actions[action], problem.loss_as_typed[action]
+                lines.append(f"    {name}: {weighted(joint, losses)} = {figure(joint @ losses)}")
         names = f"{problem.actions[left.action]} gives way to {problem.actions[right.action]}"
         yield Lines(f"Where {names}: p(x) × {phrases.expected(solution.measure)}", lines)
     lines = [
@@ -198,18 +171,12 @@ def _region_working(solution: RegionSolution) -> Iterator[Block]:
 
 def _polynomial(terms: Polynomial) -> str:
     quadratic, linear, constant = terms.quadratic, terms.linear, terms.constant
-    found = [
-        (
-            quadratic[i][j] * (1 if i == j else 2),
-            f" x{i + 1}^2" if i == j else f" x{i + 1} x{j + 1}",
-        )
-        for i, j in zip(*np.triu_indices(len(linear)), strict=True)
-    ]
+    found = []
+    for i, j in zip(*np.triu_indices(len(linear)), strict=True):
+        name = f" x{i + 1}^2" if i == j else f" x{i + 1} x{j + 1}"
+        found.append((quadratic[i][j] * (1 if i == j else 2), name))
     found += [(value, f" x{i}") for i, value in enumerate(linear, 1)]
-    shown = [
-        f"{'-' if v < 0 else '+'} {number(abs(v), 6)}{name}"
-        for v, name in [*found, (constant, "")]
-        if v
-    ]
+    found.append((constant, ""))
+    shown = [f"{'-' if v < 0 else '+'} {number(abs(v), 6)}{name}" for v, name in found if v]
     text = " ".join(shown).replace(" 1 x", " x") or "+ 0"
     return text[2:] if text[0] == "+" else f"-{text[2:]}"

@@ -22,9 +22,8 @@ class Induction:
         self.regret = problem.loss - problem.loss.min(axis=0)
         rows, self.columns = halves(problem)
         self.rows = rows._replace(weights=rows.weights * problem.prior)
-        self.values = np.empty(
-            (len(rows.depth), len(self.columns.depth)), dtype=problem.prior.dtype
-        )
+        shape = len(rows.depth), len(self.columns.depth)
+        self.values = np.empty(shape, dtype=problem.prior.dtype)
         layers = list(_layers(self.rows))
         for down in tracked(layers, "Planning tests", len(layers)):
             for across in _layers(self.columns):
@@ -69,9 +68,8 @@ class Induction:
                 usable = np.flatnonzero(starts[at] == own)
                 at, mass = at[usable], weights[usable].sum(axis=1)
                 after = nodes[usable, None] + (children[at] - own[usable, None]) * stride
-                values[1 + test, usable] = self.problem.tests[test].cost * mass + (
-                    scale[at] * self.values.ravel()[after]
-                ).sum(axis=1)
+                later = (scale[at] * self.values.ravel()[after]).sum(axis=1)
+                values[1 + test, usable] = self.problem.tests[test].cost * mass + later
                 onward.append((test, usable, after))
         return weights, values.T, onward
 

@@ -44,10 +44,8 @@ def halves(problem: StatesProblem) -> tuple[Lattice, Lattice]:
     ones = as_numbers(np.ones((1, len(problem.states)), dtype=int), exact=problem.exact)
     nothing = Lattice(np.zeros(1, dtype=int), ones, [])
     pairs = [(_repeats(i, test, ones, problem.prior), test) for i, test in enumerate(problem.tests)]
-    free = [
-        lattice for lattice, test in pairs if not test.cost and _is_informative(test, problem.prior)
-    ]
-    priced = [lattice for lattice, test in pairs if test.cost]
+    free = [each for each, test in pairs if not test.cost and _is_informative(test, problem.prior)]
+    priced = [each for each, test in pairs if test.cost]
     found = [nothing, nothing]
     for lattice in sorted([reduce(_then, free, nothing), *priced], key=lambda it: -len(it.depth)):
         side = len(found[1].depth) < len(found[0].depth)
@@ -106,9 +104,8 @@ def _repeats(index: int, test: Test, ones: Array, prior: Array) -> Lattice:
     nodes = np.arange(ways[-1][-2])
     steps = np.column_stack([ways[j][totals[nodes, j] + 1] for j in range(results)])
     children = nodes[:, None] + steps[:, ::-1].cumsum(axis=1)[:, ::-1]
-    return Lattice(
-        totals[:, -1], weights, [Move(index, nodes, children, weights[nodes] @ likelihood.T)]
-    )
+    move = Move(index, nodes, children, weights[nodes] @ likelihood.T)
+    return Lattice(totals[:, -1], weights, [move])
 
 
 def _then(first: Lattice, second: Lattice) -> Lattice:
@@ -125,13 +122,10 @@ def _then(first: Lattice, second: Lattice) -> Lattice:
         for test, nodes, children, scale in second.moves
     ]
     # Dividing undoes the scale of the second's root, which stands for no results at all.
-    weights = (second.weights[1:, None] * first.weights[ends] / second.weights[0].max()).reshape(
-        -1, first.weights.shape[1]
-    )
+    added = second.weights[1:, None] * first.weights[ends] / second.weights[0].max()
+    weights = np.vstack([first.weights, added.reshape(-1, first.weights.shape[1])])
     depth = np.repeat(first.depth[-1] + second.depth[1:], len(ends))
-    return Lattice(
-        np.append(first.depth, depth), np.vstack([first.weights, weights]), first.moves + moves
-    )
+    return Lattice(np.append(first.depth, depth), weights, first.moves + moves)
 
 
 def _product(first: Lattice, second: Lattice) -> Lattice:
@@ -150,7 +144,6 @@ def _lifted(moves: Sequence[Move], rank: Array) -> list[Move]:
     for test, nodes, children, scale in moves:
         order = np.argsort(rank[nodes], axis=None)
         own, other = np.divmod(order, rank.shape[1])
-        found.append(
-            Move(test, rank[nodes[own], other], rank[children[own], other[:, None]], scale[own])
-        )
+        after = rank[children[own], other[:, None]]
+        found.append(Move(test, rank[nodes[own], other], after, scale[own]))
     return found

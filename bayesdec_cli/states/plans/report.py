@@ -3,8 +3,9 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
-from bayesdec_cli.core.arrays import Array, normalised
+from bayesdec_cli.core.arrays import Array, Number, normalised
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import (
     MOST_ROWS,
@@ -19,9 +20,10 @@ from bayesdec_cli.output.blocks import (
 from bayesdec_cli.output.numbers import number, percent
 from bayesdec_cli.output.panels import Branch, Panel, Tree
 from bayesdec_cli.output.view import View
+from bayesdec_cli.states.explain import solution_working
 from bayesdec_cli.states.plans.solve import ObservedPlan, PlanSolution
 from bayesdec_cli.states.report import closing
-from bayesdec_cli.states.report_observed import act_now, observed_tables
+from bayesdec_cli.states.report_observed import ObservedView, act_now, observed_tables
 
 Route = tuple[int, ...]  # the results that lead to a step
 
@@ -47,15 +49,15 @@ class PlanView(View[PlanSolution]):
         return _sheet(self.result)
 
     def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import solution_working
-
         return solution_working(self.result)
 
     def panels(self) -> Iterator[Panel]:
         yield _panel(self.result)
 
 
-class ObservedPlanView(View[ObservedPlan]):
+class ObservedPlanView(ObservedView):
+    result: ObservedPlan
+
     def report(self) -> Iterator[Block]:
         solution = self.result
         if "test" in solution.next:
@@ -67,11 +69,6 @@ class ObservedPlanView(View[ObservedPlan]):
 
     def sheet(self) -> Sheet:
         return _sheet(self.result.remaining)
-
-    def working(self) -> Iterable[Block]:
-        from bayesdec_cli.states.explain import observed_working
-
-        return observed_working(self.result, self.result)
 
     def panels(self) -> Iterator[Panel]:
         yield _panel(self.result.remaining)
@@ -110,9 +107,8 @@ def _tree(solution: PlanSolution) -> Tree:
             if (after := plan.then[step, result]) >= 0:
                 joint = belief * likelihood[result]
                 found[*route, result] = after, f"{results[result]} ({percent(joint.sum())})"
-                heapq.heappush(
-                    queue, (chance * float(joint.sum()), (*route, result), normalised(joint))
-                )
+                onward = chance * float(joint.sum())
+                heapq.heappush(queue, (onward, (*route, result), normalised(joint)))
     shown = Counter(route[:-1] for route in found if route)
     branches = []
     for route, (step, edge) in sorted(found.items()):
@@ -125,17 +121,12 @@ def _tree(solution: PlanSolution) -> Tree:
 
 
 def _sheet(solution: PlanSolution) -> Sheet:
-    steps = zip(solution.plan, solution.reach @ solution.problem.prior, strict=True)
-    rows = (
-        [
-            index,
-            chance,
-            step.get("test"),
-            step.get("action"),
-            "; ".join(f"{r}={to}" for r, to in step.get("then", {}).items()),
-        ]
-        for index, (step, chance) in enumerate(steps)
-    )
+    def row(index: int, chance: Number) -> list[object]:
+        step = solution.plan[index]
+        then = "; ".join(f"{result}={to}" for result, to in step.get("then", {}).items())
+        return [index, chance, step.get("test"), step.get("action"), then]
+
+    rows = starmap(row, enumerate(solution.reach @ solution.problem.prior))
     return Sheet(["step", "probability", "test", "action", "then"], rows)
 
 

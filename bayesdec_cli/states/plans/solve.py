@@ -37,9 +37,8 @@ class PlanSolution(StatesSolution):
         problem, values = self.problem, {}
         now = verdict(problem, problem.prior)
         for test in problem.tests:
-            joint_loss, best = bayes_rule(
-                problem.prior, test.likelihood.probabilities, problem.loss
-            )
+            likelihood = test.likelihood.probabilities
+            joint_loss, best = bayes_rule(problem.prior, likelihood, problem.loss)
             value = evsi(problem, now, bayes_risk(joint_loss, first_of(best)))
             found = TestValue(evsi=value, cost=test.cost, net=value - test.cost)
             values[test.name] = found.in_terms_of(self.measure)
@@ -50,22 +49,15 @@ class PlanSolution(StatesSolution):
         """Each step: an `action`, or a `test` and `then` the step that follows each result."""
         actions, tests = self.problem.actions.names, self.problem.tests
         results = [test.likelihood.observations.names for test in tests]
-        return [
-            {"action": actions[action]}
-            if test < 0
-            else {
-                "test": tests[test].name,
-                "then": {
-                    r: step for r, step in zip(results[test], then, strict=False) if step >= 0
-                },
-            }
-            for test, action, *then in zip(
-                self.steps.test.tolist(),
-                self.steps.action.tolist(),
-                *self.steps.then.T.tolist(),
-                strict=True,
-            )
-        ]
+        steps: list[Json] = []
+        columns = self.steps.test.tolist(), self.steps.action.tolist(), *self.steps.then.T.tolist()
+        for test, action, *then in zip(*columns, strict=True):
+            if test < 0:
+                steps.append({"action": actions[action]})
+            else:
+                after = {r: step for r, step in zip(results[test], then, strict=False) if step >= 0}
+                steps.append({"test": tests[test].name, "then": after})
+        return steps
 
     @property
     def lines(self) -> None:
@@ -152,9 +144,7 @@ def follow(problem: StatesProblem, plan: Plan) -> tuple[Outcomes, Array]:
         steps = np.unique(plan.then[steps])
         steps = steps[steps >= 0]
     actions = np.append(plan.action, 0)
-    confusion = [
-        reach[actions == action].sum(axis=0) + zero for action in range(len(problem.actions))
-    ]
+    confusion = [reach[actions == each].sum(axis=0) + zero for each in range(len(problem.actions))]
     return Outcomes(np.array(confusion), spend), reach[:-1]
 
 
