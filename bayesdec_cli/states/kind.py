@@ -13,14 +13,17 @@ from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
+from bayesdec_cli.states.problem import StatesProblem
+from bayesdec_cli.states.read import find_states, read_states_problem
+from bayesdec_cli.states.read_likelihoods import YES_OR_NO_KEYS, is_densities, is_yes_or_no
+from bayesdec_cli.states.report import PriorView, TableView, policy_in_words
+from bayesdec_cli.states.solve import StatesSolution, risk_of, solve_prior, solve_table
 
 if TYPE_CHECKING:
     from bayesdec_cli.files.inputs import Inputs
-    from bayesdec_cli.states.problem import StatesProblem
-    from bayesdec_cli.states.solve import StatesSolution
 
 
-class States(Kind["StatesProblem"]):
+class States(Kind[StatesProblem]):
     name = "states"
     marks = ("prior",)
     keys = ("prior", "states", "actions", "observations", "likelihood", "tests", "rows", "policies")
@@ -29,7 +32,7 @@ class States(Kind["StatesProblem"]):
         "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
     }
 
-    def solve(self, problem: "StatesProblem", options: Options) -> Solution:
+    def solve(self, problem: StatesProblem, options: Options) -> Solution:
         if not options.observed:
             return self.choose(problem)
         from bayesdec_cli.states.observed import solve_observed
@@ -48,7 +51,7 @@ class States(Kind["StatesProblem"]):
             return ObservedPointView.of(now)
         return ObservedView.of(now)
 
-    def choose(self, problem: "StatesProblem") -> "StatesSolution":
+    def choose(self, problem: StatesProblem) -> StatesSolution:
         """What is costly to write out, such as each posterior or step, waits until it is read."""
         if problem.tests:
             from bayesdec_cli.states.plans.report import PlanView
@@ -64,14 +67,12 @@ class States(Kind["StatesProblem"]):
             if isinstance(densities, Densities):
                 return RegionView.of(solve_regions(problem, densities))
             return GaussianView.of(solve_gaussians(problem, densities))
-        from bayesdec_cli.states.report import PriorView, TableView
-        from bayesdec_cli.states.solve import solve_prior, solve_table
 
         if problem.table:
             return TableView.of(solve_table(problem, problem.table))
         return PriorView.of(solve_prior(problem))
 
-    def posterior(self, problem: "StatesProblem", options: Options) -> Result:
+    def posterior(self, problem: StatesProblem, options: Options) -> Result:
         from bayesdec_cli.states.observed import observed_posterior, table_posterior
         from bayesdec_cli.states.read_evidence import read_evidence
         from bayesdec_cli.states.report_observed import ObservedPosteriorView, TablePosteriorView
@@ -86,14 +87,14 @@ class States(Kind["StatesProblem"]):
             raise problem.error(f"say what was seen, with --observed {form}")
         raise problem.error("there is no 'likelihood' to learn from, so the posterior is the prior")
 
-    def risk(self, problem: "StatesProblem", policies: Sequence[str]) -> Risks:
+    def risk(self, problem: StatesProblem, policies: Sequence[str]) -> Risks:
         from bayesdec_cli.states.explain import StatesRisksView
         from bayesdec_cli.states.policies import score_policies
         from bayesdec_cli.states.read_policies import parse_policy
 
         return StatesRisksView.of(score_policies(self.choose(problem), policies, parse_policy))
 
-    def check(self, problem: "StatesProblem") -> Check:
+    def check(self, problem: StatesProblem) -> Check:
         """Nothing need be solved."""
         if problem.tests:
             from bayesdec_cli.states.plans.lattice import check_plan_size
@@ -112,24 +113,18 @@ class States(Kind["StatesProblem"]):
             sizes=sizes,
         )
 
-    def held(self, solution: Solution, problem: "StatesProblem") -> Number:
-        from bayesdec_cli.states.solve import StatesSolution, risk_of
+    def held(self, solution: Solution, problem: StatesProblem) -> Number:
 
         assert isinstance(solution, StatesSolution)
         return risk_of(problem, solution.outcomes(problem))
 
-    def describe(self, problem: "StatesProblem", decision: Any) -> str:
+    def describe(self, problem: StatesProblem, decision: Any) -> str:
         """An action, a first step, or a policy with its commonest action last."""
         if problem.tests:
             return f"run {decision['test']}" if "test" in decision else str(decision["action"])
-        if not problem.table:
-            return str(decision)
-        from bayesdec_cli.states.report import policy_in_words
+        return policy_in_words(decision) if problem.table else str(decision)
 
-        return policy_in_words(decision)
-
-    def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> "StatesProblem":
-        from bayesdec_cli.states.read import read_states_problem
+    def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> StatesProblem:
 
         return read_states_problem(fields, binding.scope, _states(binding), common)
 
@@ -139,7 +134,6 @@ class States(Kind["StatesProblem"]):
         return StatesInputs(binding.root, binding.scope, problem)
 
     def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
-        from bayesdec_cli.states.read_likelihoods import YES_OR_NO_KEYS, is_densities, is_yes_or_no
 
         in_test = len(keys) == 3 and keys[0] == "tests" and fold(keys[2]) == "likelihood"
         if in_test or keys == ("likelihood",):
@@ -152,8 +146,6 @@ class States(Kind["StatesProblem"]):
 
 def _states(binding: Binding) -> Names:
     """A new prior does not reorder the states, on which every list in the file depends."""
-    from bayesdec_cli.states.read import find_states
-
     binding.scope.section = "states"
     before, prior = binding.template.root, binding.root.get("prior")
     if prior is not before.get("prior") and not binding.root.get("states"):
