@@ -4,7 +4,8 @@
 """
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from dataclasses import fields
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -48,25 +49,6 @@ class LossFormulas(NamedTuple):
         )
 
 
-class Comparison(NamedTuple):
-    """The expected losses, with their standard errors and those of their gaps from the best."""
-
-    verdict: Verdict
-    standard_error: Array
-    difference_error: Array
-    diagnostics: Diagnostics = Diagnostics()
-
-
-class PerfectInformation(NamedTuple):
-    """What comes of taking the best action at every point."""
-
-    probability_best: Array
-    evpi: float
-    evpi_error: float = 0.0
-    probability_best_error: float | None = None  # These two are for quasi-random points alone.
-    points: int | None = None
-
-
 class Choice(Solution, Verdict, Diagnostics):
     """The best action, and how firm its lead is."""
 
@@ -98,7 +80,7 @@ class ActionsSolution(Choice):
     """The best action, and what it would be worth to know every unknown before choosing."""
 
     probability_best: dict[str, float]
-    probability_best_error: float | None = None
+    probability_best_error: float | None = None  # for quasi-random points alone
     evpi: float
     evpi_error: float
     points: Detail[int | None] = None  # how many quasi-random points these were found from
@@ -108,6 +90,30 @@ class ActionsSolution(Choice):
     @computed
     def regret(self) -> dict[str, float]:
         return by_name(self.actions, self.evpi + self.gaps)
+
+
+def choice_of(
+    loss: LossFormulas, belief: JointBelief, verdict: Verdict, error: Array, gap_error: Array
+) -> Choice:
+    """Given the standard errors of the expected losses, and of their gaps from the best."""
+    difference_error = by_name(loss.actions, gap_error)
+    return Choice(
+        **fields_of(verdict),
+        problem=loss.problem,
+        loss=loss,
+        belief=belief,
+        decision=verdict.action,
+        bayes_risk=float(verdict.optimum),
+        alternatives=verdict.expected_loss,
+        standard_error=by_name(loss.actions, error),
+        difference_error=difference_error,
+        difference_errors=difference_error if error.any() else None,
+    )
+
+
+def fields_of(verdict: Verdict) -> dict[str, Any]:
+    """As keywords for a record that extends it."""
+    return {field.name: getattr(verdict, field.name) for field in fields(verdict)}
 
 
 def wins(losses: Array) -> Array:

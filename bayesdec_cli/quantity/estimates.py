@@ -30,7 +30,9 @@ class Estimates(Solution, Diagnostics):
     headlines: ClassVar = ("estimates",)
 
 
-def solve_estimates(problem: QuantityProblem, loss: PointLoss) -> Estimates:
+def solve_estimates(problem: QuantityProblem) -> Estimates:
+    loss = problem.loss
+    assert isinstance(loss, PointLoss)
     beliefs, estimates = beliefs_of(problem), {}
     for name, belief in beliefs.items():
         guess = loss.estimate(belief)

@@ -30,15 +30,11 @@ def beliefs(unknowns: Mapping[str, Unknown]) -> Iterator[Block]:
 
 
 def estimates(solution: Estimates) -> Iterator[Block]:
-    lines = [
-        f"  {name}: {figure(each.estimate)}"
-        + (
-            ""
-            if each.expected_loss is None
-            else f", with expected loss {figure(each.expected_loss)}"
-        )
-        for name, each in islice(solution.estimates.items(), MOST_ROWS)
-    ]
+    lines = []
+    for name, each in islice(solution.estimates.items(), MOST_ROWS):
+        lines.append(f"  {name}: {figure(each.estimate)}")
+        if each.expected_loss is not None:
+            lines[-1] += f", with expected loss {figure(each.expected_loss)}"
     loss = solution.loss
     yield Lines(f"Under {loss.name} loss, the best estimate is {loss.summary}", lines)
     yield from left_out(len(solution.estimates), "estimates")
@@ -51,9 +47,8 @@ def expected_losses(named: NamedActions, solution: ActionsSolution) -> Iterator[
         for a in phrases.leading(solution.gaps)
     ]
     perfect = figure(solution.bayes_risk - solution.measure.sign * solution.evpi)
-    lines.append(
-        f"  with the best action at every draw: {perfect}, so EVPI = {figure(solution.evpi)}"
-    )
+    evpi = figure(solution.evpi)
+    lines.append(f"  with the best action at every draw: {perfect}, so EVPI = {evpi}")
     yield Lines(f"The {phrases.expected(solution.measure)} of each action", lines)
     yield from left_out(len(actions), "actions")
 
@@ -80,14 +75,11 @@ def _notation(written: Any) -> str:
 def _data_words(data: Data) -> str:
     total, size = number(data.total, 6), number(data.size, 6)
     if data.kind == "normal":
-        return (
-            f"a mean of {total} from n = {size}, with standard error {number(data.likelihood.sd)}"
-        )
-    return (
-        f"{total} successes in {size} trials"
-        if data.kind == "binomial"
-        else f"{total} events in an exposure of {size}"
-    )
+        error = number(data.likelihood.sd)
+        return f"a mean of {total} from n = {size}, with standard error {error}"
+    if data.kind == "binomial":
+        return f"{total} successes in {size} trials"
+    return f"{total} events in an exposure of {size}"
 
 
 def _update(prior: Distribution, data: Data) -> list[str]:
@@ -116,6 +108,5 @@ def _update(prior: Distribution, data: Data) -> list[str]:
             f"{precision} = {figure(posterior.mean)}",
             f"variance = 1/{precision} = {figure(posterior.variance)}",
         ]
-    return [
-        f"  {line}" for line in (*lines, f"So the posterior is {_notation(posterior.notation)}.")
-    ]
+    lines.append(f"So the posterior is {_notation(posterior.notation)}.")
+    return [f"  {line}" for line in lines]

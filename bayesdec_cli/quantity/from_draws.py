@@ -2,34 +2,50 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
+from bayesdec_cli.core.record import by_name
 from bayesdec_cli.core.result import Verdict
-from bayesdec_cli.quantity.actions import Comparison, LossFormulas, PerfectInformation, wins
+from bayesdec_cli.quantity.actions import (
+    ActionsSolution,
+    Choice,
+    LossFormulas,
+    choice_of,
+    fields_of,
+    wins,
+)
 from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.draws import Batches, Draws, DrawSource, batches
 
 
-def compare(loss: LossFormulas, source: DrawSource) -> Comparison:
-    return _comparison(loss, *_add_up(loss, source, lambda losses: losses))
+def choose(loss: LossFormulas, source: DrawSource) -> Choice:
+    return _choice(loss, source, *_add_up(loss, source, lambda losses: losses))
 
 
-def compare_with_perfect_information(
-    loss: LossFormulas, source: DrawSource
-) -> tuple[Comparison, PerfectInformation]:
+def solve(loss: LossFormulas, source: DrawSource) -> ActionsSolution:
     found, unseen_error = _add_up(
         loss, source, lambda losses: np.vstack([losses, wins(losses), losses.min(axis=0)])
     )
-    comparison = _comparison(loss, found, unseen_error)
-    verdict, chances = comparison.verdict, found.mean[len(loss.actions) : -1]
-    regret = found.sums[verdict.choice] - found.sums[-1]
-    always_best = not regret.any() and chances[verdict.choice]
-    evpi = 0.0 if always_best else max(float(verdict.optimum - found.mean[-1]), 0.0)
-    return comparison, PerfectInformation(chances, evpi, found.error(regret))
+    chosen = _choice(loss, source, found, unseen_error)
+    chances = found.mean[len(loss.actions) : -1]
+    regret = found.sums[chosen.choice] - found.sums[-1]
+    always_best = not regret.any() and chances[chosen.choice]
+    evpi_error = found.error(regret)
+    if gap_error := max(chosen.difference_error.values()):
+        # A rival may win where no draw fell, so add one draw's worth of the spread of the gaps.
+        one_draw = gap_error / math.sqrt(found.effective_size)
+        evpi_error = math.hypot(evpi_error, one_draw, *unseen_error)
+    return ActionsSolution(
+        **fields_of(chosen),
+        probability_best=by_name(loss.actions, chances),
+        evpi=0.0 if always_best else max(float(chosen.optimum - found.mean[-1]), 0.0),
+        evpi_error=evpi_error,
+    )
 
 
 def _add_up(
@@ -70,7 +86,7 @@ def _require_finite(loss: LossFormulas, losses: Array, draws: Draws, first_row: 
     raise loss.undefined(action, f"it has no finite value at draw {first_row + row + 1:,}{where}")
 
 
-def _comparison(loss: LossFormulas, found: Batches, unseen_error: Array) -> Comparison:
+def _choice(loss: LossFormulas, source: DrawSource, found: Batches, unseen_error: Array) -> Choice:
     count = len(loss.actions)
     spread = np.sqrt(found.squares.sum(axis=1) / found.weights.sum())
     verdict = Verdict.of(loss.actions, found.mean[:count], abs(found.origin[:count]) + spread)
@@ -81,9 +97,9 @@ def _comparison(loss: LossFormulas, found: Batches, unseen_error: Array) -> Comp
         return np.array([found.error(row) if formula.names else 0.0 for row, formula in pairs])
 
     gaps = [Formula.of("-", each, loss.formulas[best]) for each in loss.formulas]
-    gap_error = np.hypot(
-        errors(sums - sums[best], gaps), np.hypot(unseen_error, unseen_error[best])
-    )
+    unseen_gap_error = np.hypot(unseen_error, unseen_error[best])
+    gap_error = np.hypot(errors(sums - sums[best], gaps), unseen_gap_error)
     gap_error[[each == loss.formulas[best] for each in loss.formulas]] = 0
     standard_error = np.hypot(errors(sums, loss.formulas), unseen_error)
-    return Comparison(verdict, standard_error, gap_error, found.diagnostics())
+    chosen = choice_of(loss, source, verdict, standard_error, gap_error)
+    return replace(chosen, **found.diagnostics().to_dict())

@@ -1,6 +1,7 @@
 """Named actions compared over independent unknowns: exactly if possible, or else by simulation."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,15 +9,23 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.record import by_name
 from bayesdec_cli.core.result import Verdict
 from bayesdec_cli.distributions.distribution import Distribution
-from bayesdec_cli.quantity.actions import Comparison, LossFormulas, PerfectInformation, wins
+from bayesdec_cli.quantity.actions import (
+    ActionsSolution,
+    Choice,
+    LossFormulas,
+    choice_of,
+    fields_of,
+    wins,
+)
 from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.draws import Draws
 from bayesdec_cli.sample.existence import UndefinedError
 from bayesdec_cli.sample.expectations import expect
 from bayesdec_cli.sample.importance import BLOCK, adapt
-from bayesdec_cli.sample.quasirandom import normal_points, replicate_error
+from bayesdec_cli.sample.quasirandom import TARGET_ERROR, normal_points, replicate_error
 from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, average
 
 _RESOLUTION = 1e-13  # values nearer than this, relatively, tie
@@ -24,7 +33,7 @@ _NEAR_ZERO = 1e-300  # and so do values as near to 0 as this
 _MOST_UNRESOLVED = 1e-3
 
 
-def compare(loss: LossFormulas, beliefs: Beliefs) -> Comparison:
+def choose(loss: LossFormulas, beliefs: Beliefs) -> Choice:
     found = []
     for action, formula in enumerate(loss.formulas):
         try:
@@ -39,12 +48,17 @@ def compare(loss: LossFormulas, beliefs: Beliefs) -> Comparison:
     gap_error = np.hypot(replicate_error(noise - noise[best]), least_error)
     gap_error = np.hypot(gap_error, least_error[best])
     gap_error[(replicates == replicates[best]).all(axis=1)] = 0
-    return Comparison(verdict, np.hypot(replicate_error(noise), least_error), gap_error)
+    standard_error = np.hypot(replicate_error(noise), least_error)
+    return choice_of(loss, beliefs, verdict, standard_error, gap_error)
 
 
-def perfect_information(loss: LossFormulas, beliefs: Beliefs, choice: int) -> PerfectInformation:
-    """Its value is measured against the action `choice`."""
-    unknowns = _unknowns(loss, beliefs)
+def solve(loss: LossFormulas, beliefs: Beliefs) -> ActionsSolution:
+    chosen, unknowns = choose(loss, beliefs), _unknowns(loss, beliefs)
+    choice = chosen.choice
+
+    def solution(means: Array, **rest: Any) -> ActionsSolution:
+        chances, evpi = by_name(loss.actions, means[1:]), float(means[0])
+        return ActionsSolution(**fields_of(chosen) | rest, probability_best=chances, evpi=evpi)
 
     def figures(draws: Draws) -> Array:
         """The regret of the choice, and then each action's wins."""
@@ -56,20 +70,20 @@ def perfect_information(loss: LossFormulas, beliefs: Beliefs, choice: int) -> Pe
         return figures(Draws(unknowns.values(z), None))
 
     if every := unknowns.every_combination():
-        means = figures(every) @ every.weights
-        return PerfectInformation(means[1:], float(means[0]))
-    chosen = loss.formulas[choice]
-    margins = [Formula.of("-", chosen, rival) for rival in loss.formulas if rival != chosen]
+        return solution(figures(every) @ every.weights, evpi_error=0.0)
+    best = loss.formulas[choice]
+    margins = [Formula.of("-", best, rival) for rival in loss.formulas if rival != best]
     margins += [side.margin for formula in loss.formulas for side in corners(formula)]
     events = [unknowns.event(each) for each in dict.fromkeys(margins) if each.names]
     found = average(at, adapt(lambda z: at(z)[0], events, unknowns.dimension), 0.0)
-    unresolved = _unresolved(loss.problem, unknowns.beliefs)
-    return PerfectInformation(
-        probability_best=found.mean[1:],
-        evpi=float(found.mean[0]),
+    error = math.hypot(found.error[1:].max(), _unresolved(loss.problem, unknowns.beliefs))
+    note = f"the chance of being best is simulated, to within about {2 * error:.1g}"
+    return solution(
+        found.mean,
         evpi_error=max(float(found.error[0]), math.ulp(0)),
-        probability_best_error=math.hypot(found.error[1:].max(), unresolved),
+        probability_best_error=error,
         points=found.size,
+        notes=(note,) if error > 2 * TARGET_ERROR else (),
     )
 
 

@@ -10,7 +10,6 @@ from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
 
 if TYPE_CHECKING:
-    from bayesdec_cli.quantity.actions import JointBelief, LossFormulas
     from bayesdec_cli.quantity.estimates import Estimates
     from bayesdec_cli.quantity.problem import QuantityProblem
 
@@ -26,12 +25,13 @@ class Quantity(Kind["QuantityProblem"]):
     }
 
     def solve(self, problem: "QuantityProblem", options: Options) -> Solution:
+        from bayesdec_cli.quantity.estimates import solve_estimates
         from bayesdec_cli.quantity.report import ActionsView, EstimatesView
-        from bayesdec_cli.quantity.solve import solve_actions
+        from bayesdec_cli.quantity.solve import named_actions, solve_actions
 
-        if named := _named_actions(problem):
+        if named := named_actions(problem):
             return ActionsView.of(solve_actions(*named))
-        return EstimatesView.of(_estimates(problem))
+        return EstimatesView.of(solve_estimates(problem))
 
     def posterior(self, problem: "QuantityProblem", options: Options) -> Result:
         from bayesdec_cli.quantity.report import SummariesView
@@ -43,57 +43,32 @@ class Quantity(Kind["QuantityProblem"]):
         return SummariesView.of(found)
 
     def choose(self, problem: "QuantityProblem") -> Solution:
-        return _choose(problem, keep_draws=True)  # Sensitivity asks again, hundreds of times.
+        from bayesdec_cli.quantity.solve import choose
+
+        return choose(problem, keep_draws=True)  # Sensitivity asks again, hundreds of times.
 
     def risk(self, problem: "QuantityProblem", policies: Sequence[str]) -> Risks:
         from bayesdec_cli.core.policies import score_alternatives
+        from bayesdec_cli.quantity.estimates import Estimates
         from bayesdec_cli.quantity.report import QuantityRisksView
-        from bayesdec_cli.quantity.solve import choose_action
+        from bayesdec_cli.quantity.solve import choose
 
-        if named := _named_actions(problem):
-            return QuantityRisksView.of(score_alternatives(choose_action(*named), policies))
-        return QuantityRisksView.of(_score_guesses(_estimates(problem), policies))
+        if isinstance(solution := choose(problem), Estimates):
+            return QuantityRisksView.of(_score_guesses(solution, policies))
+        return QuantityRisksView.of(score_alternatives(solution, policies))
 
     def check(self, problem: "QuantityProblem") -> Check:
+        from bayesdec_cli.quantity.solve import choose
+
         if not problem.has_loss:
             return super().check(problem)
-        _choose(problem, keep_draws=False)  # A loss may turn out to have no expectation.
+        choose(problem)  # A loss may turn out to have no expectation.
         return self.blank_check(problem)
 
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> "QuantityProblem":
         from bayesdec_cli.quantity.read import read_quantity_problem
 
         return read_quantity_problem(binding.root, fields, binding.scope, common)
-
-
-def _named_actions(problem: "QuantityProblem") -> "tuple[LossFormulas, JointBelief] | None":
-    """None where the problem asks for estimates."""
-    from bayesdec_cli.quantity.problem import NamedActions
-    from bayesdec_cli.quantity.solve import loss_formulas
-    from bayesdec_cli.quantity.updating import posteriors_of
-
-    if not isinstance(problem.loss, NamedActions):
-        return None
-    return loss_formulas(problem, problem.loss), problem.draws or posteriors_of(problem)
-
-
-def _estimates(problem: "QuantityProblem") -> "Estimates":
-    from bayesdec_cli.distributions.point_losses import PointLoss
-    from bayesdec_cli.quantity.estimates import solve_estimates
-
-    assert isinstance(problem.loss, PointLoss)
-    return solve_estimates(problem, problem.loss)
-
-
-def _choose(problem: "QuantityProblem", *, keep_draws: bool) -> Solution:
-    from bayesdec_cli.quantity.solve import choose_action
-
-    if not (named := _named_actions(problem)):
-        return _estimates(problem)
-    loss, belief = named
-    if keep_draws and problem.draws:
-        problem.draws.fetch(loss.variables)
-    return choose_action(loss, belief)
 
 
 def _score_guesses(solution: "Estimates", policies: Sequence[str]) -> Risks:

@@ -61,14 +61,13 @@ def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
         yield _histogram("draws", belief, *belief.quantile([0.001, 0.999]))
         return
     prior, data = unknown
-    low, high = (
-        bulk([belief]) if isinstance(belief, Distribution) else belief.quantile([1e-4, 1 - 1e-4])
-    )
+    distribution = belief if isinstance(belief, Distribution) else None
+    low, high = bulk([distribution]) if distribution else belief.quantile([1e-4, 1 - 1e-4])
     others = [prior, data.likelihood] if data else []
     # A vague prior is cut short, or the posterior would be a sliver.
     wide, reach = bulk(others or [prior]), 3 * (high - low)
     low, high = max(min(low, wide[0]), low - reach), min(max(high, wide[1]), high + reach)
-    x = abscissas([belief] if isinstance(belief, Distribution) else [prior], low, high)
+    x = abscissas([distribution or prior], low, high)
     style: Style = "points" if belief.discrete else "line"
     if isinstance(belief, Distribution):
         yield Curve("posterior" if data else "belief", x, np.exp(belief.log_density(x)), style)
@@ -81,9 +80,8 @@ def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
 def _histogram(label: str, points: Points, low: float, high: float) -> Curve:
     pad = (high - low) / 20 or max(abs(low) / 20, 0.5)
     bins = int(np.clip(2 * len(points.values) ** (1 / 3), 8, 80))
-    heights, edges = np.histogram(
-        points.values, bins, (low - pad, high + pad), weights=points.weights
-    )
+    ends = low - pad, high + pad
+    heights, edges = np.histogram(points.values, bins, ends, weights=points.weights)
     total = len(points.values) if points.weights is None else points.weights.sum()
     return Curve(label, edges[:-1] + np.diff(edges) / 2, heights / total / np.diff(edges))
 

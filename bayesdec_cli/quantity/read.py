@@ -93,11 +93,8 @@ def _read_actions(node: Node, scope: Scope, spellings: dict[str, str], noun: str
                     if found := spellings.get(name) or spellings.get(_dotted(name)):
                         variables[name] = found
                     elif name not in scope.parameters.values:
-                        raise value.error(
-                            _unknown_name(
-                                name, noun, [*spellings.values(), *scope.parameters.values]
-                            )
-                        )
+                        known = [*spellings.values(), *scope.parameters.values]
+                        raise value.error(_unknown_name(name, noun, known))
     return NamedActions(Names("action", (key.text for key, _ in entries)), formulas, variables)
 
 
@@ -143,8 +140,8 @@ def _read_data(node: Node, scope: Scope) -> Data:
     fields = node.fields("'data'", (), DATA_KEYS)
     kind = node.one_of("'data'", fields, *DATA_KEYS)
     keys = DATA_KEYS[kind]
-    if kind == "normal" and not fields[kind].get("values"):
-        keys += ("n",) if fields[kind].get("mean") else ()
+    if kind == "normal" and fields[kind].get("mean") and not fields[kind].get("values"):
+        keys += ("n",)
     given = read_keys(fields[kind], f"{kind} data", keys)
     if kind == "normal":
         return _read_normal(given, scope)
@@ -166,10 +163,8 @@ def _read_normal(given: dict[str, Node], scope: Scope) -> Data:
     spread = "sd" if "sd" in given else "variance"
     sd = read_parameter("normal", spread, given[spread], scope)
     if "mean" in given:
-        mean, size = (
-            read_parameter("normal", "mean", given["mean"], scope),
-            scope.whole(given["n"], "'n'", least=1),
-        )
+        mean = read_parameter("normal", "mean", given["mean"], scope)
+        size = scope.whole(given["n"], "'n'", least=1)
     else:
         node = resolve(given["values"], scope)
         if isinstance(node, Matrix):

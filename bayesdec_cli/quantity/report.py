@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from bayesdec_cli.core.names import counted, listing
 from bayesdec_cli.core.result import Diagnostics
@@ -12,16 +11,15 @@ from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
 from bayesdec_cli.output.numbers import number, percent, position, probability
+from bayesdec_cli.output.panels import Panel
 from bayesdec_cli.output.risks import RisksView
 from bayesdec_cli.output.view import View
 from bayesdec_cli.quantity import explain
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.estimates import Estimates
+from bayesdec_cli.quantity.plot import belief_charts, losses_chart
 from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem
 from bayesdec_cli.quantity.summaries import ModeRemarks, Summaries, Summary, spread, summary
-
-if TYPE_CHECKING:
-    from bayesdec_cli.output.panels import Panel
 
 _CLEARLY_MORE = 1e-4  # a difference between chances of being best that is worth a remark
 _ERROR_OF_THE_GAP = (
@@ -86,9 +84,7 @@ class ActionsView(View[ActionsSolution]):
         yield from explain.beliefs(problem.unknowns)
         yield from explain.expected_losses(problem.loss, self.result)
 
-    def panels(self) -> "Iterable[Panel]":
-        from bayesdec_cli.quantity.plot import losses_chart
-
+    def panels(self) -> Iterable[Panel]:
         return [losses_chart(self.result)]
 
 
@@ -124,9 +120,7 @@ class EstimatesView(View[Estimates]):
         yield from explain.beliefs(self.result.problem.unknowns)
         yield from explain.estimates(self.result)
 
-    def panels(self) -> "Iterable[Panel]":
-        from bayesdec_cli.quantity.plot import belief_charts
-
+    def panels(self) -> Iterable[Panel]:
         estimates = {name: each.estimate for name, each in self.result.estimates.items()}
         return belief_charts(self.result.beliefs, self.result.problem.unknowns, estimates)
 
@@ -135,17 +129,16 @@ class SummariesView(View[Summaries]):
     def report(self) -> Iterator[Block]:
         result, level = self.result, percent(self.result.level)
         shown = dict(islice(result.unknowns.items(), MOST_ROWS))
-        answer = (
-            f"There are {len(result.unknowns):,} unknowns, each with its {level} interval below."
-        )
-        if len(shown) <= 2:
+        count = len(result.unknowns)
+        answer = f"There are {count:,} unknowns, each with its {level} interval below."
+        if count <= 2:
             answer = " ".join(map(self._sentence, shown))
         yield Answer(phrases.caution(result) + answer)
         for name, each in shown.items():
             if name in result.models:
                 yield explain.prior_to_posterior(name, result.models[name], each)
         yield self._table(shown)
-        yield from left_out(len(result.unknowns), "unknowns")
+        yield from left_out(count, "unknowns")
         yield from _remarks(shown, result)
 
     def _sentence(self, name: str) -> str:
@@ -186,9 +179,7 @@ class SummariesView(View[Summaries]):
     def working(self) -> Iterable[Block]:
         return explain.beliefs(self.result.models)
 
-    def panels(self) -> "Iterable[Panel]":
-        from bayesdec_cli.quantity.plot import belief_charts
-
+    def panels(self) -> Iterable[Panel]:
         return belief_charts(self.result.beliefs, self.result.models)
 
 
@@ -202,9 +193,8 @@ def _remarks(modes: Mapping[str, ModeRemarks], diagnostics: Diagnostics) -> Iter
     for name, mode in modes.items():
         if mode.mode_note:
             yield f"The mode of {name} is {mode.mode_note}."
-    if widths := listing(
-        f"{number(mode.bandwidth, 3)} for {name}" for name, mode in modes.items() if mode.bandwidth
-    ):
+    kernels = {name: mode.bandwidth for name, mode in modes.items() if mode.bandwidth}
+    if widths := listing(f"{number(width, 3)} for {name}" for name, width in kernels.items()):
         yield Aside(f"The mode is that of a Gaussian kernel density, with bandwidth {widths}.")
     if diagnostics.draws:
         yield Aside(f"From {phrases.draws(diagnostics)}.")

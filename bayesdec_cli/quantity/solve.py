@@ -1,33 +1,39 @@
-"""The best of some named actions, whichever way the belief is held.
+"""The best action or estimates, whichever way the belief is held.
 
 The route from unknowns is imported only when it is taken, because it loads scipy.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 from bayesdec_cli.core.formula import Formula
-from bayesdec_cli.core.record import by_name
 from bayesdec_cli.quantity import from_draws
-from bayesdec_cli.quantity.actions import (
-    ActionsSolution,
-    Choice,
-    Comparison,
-    JointBelief,
-    LossFormulas,
-)
+from bayesdec_cli.quantity.actions import ActionsSolution, Choice, JointBelief, LossFormulas
+from bayesdec_cli.quantity.estimates import Estimates, solve_estimates
 from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem
+from bayesdec_cli.quantity.updating import posterior_of
 from bayesdec_cli.sample.draws import Draws
 
 
-def loss_formulas(problem: QuantityProblem, named: NamedActions) -> LossFormulas:
-    """The file's formulas as losses, with the parameters filled in."""
+def named_actions(problem: QuantityProblem) -> tuple[LossFormulas, JointBelief] | None:
+    """The formulas as losses, with the parameters filled in. None if estimates are asked for."""
+    if not isinstance(named := problem.loss, NamedActions):
+        return None
     names = {**problem.parameters.as_arrays(), **named.variables}
     formulas = [formula.substitute(names) for formula in named.formulas]
     if problem.measure.sign < 0:
         formulas = [Formula.of("negate", formula) for formula in formulas]
     variables = list(dict.fromkeys(named.variables.values()))
-    return LossFormulas(problem, named.actions, formulas, variables)
+    belief = problem.draws or {name: posterior_of(problem, name) for name in problem.unknowns}
+    return LossFormulas(problem, named.actions, formulas, variables), belief
+
+
+def choose(problem: QuantityProblem, *, keep_draws: bool = False) -> Choice | Estimates:
+    if not (named := named_actions(problem)):
+        return solve_estimates(problem)
+    loss, belief = named
+    if keep_draws and problem.draws:
+        problem.draws.fetch(loss.variables)
+    return choose_action(loss, belief)
 
 
 def choose_action(loss: LossFormulas, belief: JointBelief) -> Choice:
@@ -35,33 +41,16 @@ def choose_action(loss: LossFormulas, belief: JointBelief) -> Choice:
     if isinstance(belief, Mapping):
         from bayesdec_cli.quantity import from_unknowns
 
-        comparison = from_unknowns.compare(loss, belief)
-    else:
-        comparison = from_draws.compare(loss, belief)
-    return Choice(**_choice_fields(loss, belief, comparison))
+        return from_unknowns.choose(loss, belief)
+    return from_draws.choose(loss, belief)
 
 
 def solve_actions(loss: LossFormulas, belief: JointBelief) -> ActionsSolution:
-    notes = []
     if isinstance(belief, Mapping):
         from bayesdec_cli.quantity import from_unknowns
-        from bayesdec_cli.sample.quasirandom import TARGET_ERROR
 
-        comparison = from_unknowns.compare(loss, belief)
-        perfect = from_unknowns.perfect_information(loss, belief, comparison.verdict.choice)
-        if (error := perfect.probability_best_error or 0) > 2 * TARGET_ERROR:
-            notes.append(f"the chance of being best is simulated, to within about {2 * error:.1g}")
-    else:
-        comparison, perfect = from_draws.compare_with_perfect_information(loss, belief)
-    return ActionsSolution(
-        **_choice_fields(loss, belief, comparison),
-        probability_best=by_name(loss.actions, perfect.probability_best),
-        probability_best_error=perfect.probability_best_error,
-        evpi=perfect.evpi,
-        evpi_error=perfect.evpi_error,
-        points=perfect.points,
-        notes=tuple(notes),
-    )
+        return from_unknowns.solve(loss, belief)
+    return from_draws.solve(loss, belief)
 
 
 def sample(loss: LossFormulas, belief: JointBelief) -> Draws:
@@ -71,21 +60,3 @@ def sample(loss: LossFormulas, belief: JointBelief) -> Draws:
 
         return from_unknowns.sample(loss, belief)
     return belief.fetch(loss.variables)
-
-
-def _choice_fields(loss: LossFormulas, belief: JointBelief, found: Comparison) -> dict[str, Any]:
-    verdict, difference_error = found.verdict, by_name(loss.actions, found.difference_error)
-    return found.diagnostics.to_dict() | {
-        "problem": loss.problem,
-        "loss": loss,
-        "belief": belief,
-        "actions": verdict.actions,
-        "losses": verdict.losses,
-        "best": verdict.best,
-        "decision": verdict.action,
-        "bayes_risk": float(verdict.optimum),
-        "alternatives": verdict.expected_loss,
-        "standard_error": by_name(loss.actions, found.standard_error),
-        "difference_error": difference_error,
-        "difference_errors": difference_error if found.standard_error.any() else None,
-    }

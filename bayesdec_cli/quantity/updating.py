@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array, from_logs
+from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.result import Diagnostics
 from bayesdec_cli.core.roots import peaks
 from bayesdec_cli.distributions.belief import Belief
@@ -63,9 +64,8 @@ def _on_a_line(prior: Distribution, data: Data) -> Distribution | None:
     for weight, part in prior.components:
         if closed := conjugate(part, data):
             at = np.asarray(closed.mean)
-            evidence = (
-                part.log_density(at) + data.likelihood.log_density(at) - closed.log_density(at)
-            )
+            joint = part.log_density(at) + data.likelihood.log_density(at)
+            evidence = joint - closed.log_density(at)
             parts.append(closed)
         else:
             from bayesdec_cli.distributions.quadrature import Product
@@ -80,9 +80,7 @@ def _on_a_line(prior: Distribution, data: Data) -> Distribution | None:
     return Mixture(list(zip(from_logs(np.array(log_weights)).tolist(), parts, strict=True)))
 
 
-def _on_counts(
-    prior: Distribution, data: Data, problem: QuantityProblem, name: str
-) -> Points | None:
+def _on_counts(prior: Distribution, data: Data, problem: Problem, name: str) -> Points | None:
     def log_posterior(x: Array) -> Array:
         return np.asarray(prior.log_density(np.round(x)) + data.likelihood.log_density(np.round(x)))
 
@@ -104,10 +102,6 @@ def diagnostics_of(problem: QuantityProblem) -> Diagnostics:
     """Of the columns that are estimated."""
     names = problem.estimated
     return diagnose(problem.draws.fetch(names), names) if problem.draws else Diagnostics()
-
-
-def posteriors_of(problem: QuantityProblem) -> dict[str, Distribution | Points]:
-    return {name: posterior_of(problem, name) for name in problem.unknowns}
 
 
 def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:

@@ -69,3 +69,22 @@ def test_results_pickle(command, problem):
     result = command(problem)
     copy = pickle.loads(pickle.dumps(result))
     assert (copy.to_dict(), str(copy)) == (result.to_dict(), str(result))
+
+
+def test_the_error_of_the_evpi_allows_for_an_event_that_no_draw_reached():
+    x = np.random.default_rng(0).normal(size=1000)
+    solution = bayesdec.solve({"draws": {"x": x}, "loss": {"a": "1e6 * (x > 4)", "b": 1}})
+    assert solution.evpi == 0
+    assert solution.evpi_error == approx(1e6 / 1000, rel=0.01)
+
+
+def test_the_error_of_the_evpi_is_at_least_one_draws_worth_of_the_spread_of_the_gaps():
+    x = np.array([1.5, 1.7])
+    solution = bayesdec.solve({"draws": {"x": x}, "loss": {"a": "x", "b": 0}})
+    assert solution.evpi == 0
+    assert solution.evpi_error == approx(x.std(ddof=1) / 2)
+
+
+@pytest.mark.parametrize("loss", [{"a": "x > 9"}, {"a": "x > 9", "b": "x > 9"}, {"a": 1, "b": 2}])
+def test_an_exact_evpi_from_draws_has_no_error(loss):
+    assert bayesdec.solve({"draws": BET["draws"], "loss": loss}).evpi_error == 0
