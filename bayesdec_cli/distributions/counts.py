@@ -9,11 +9,11 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.belief import Mode
-from bayesdec_cli.distributions.distribution import LARGEST_COUNT, ROUNDING, Distribution
-from bayesdec_cli.distributions.families import special
+from bayesdec_cli.distributions.distribution import LARGEST_COUNT, ROUNDING
+from bayesdec_cli.distributions.family import Domain, Family, Parameter, special
 
 
-class Counts(Distribution):
+class Counts(Family):
     discrete = True
     low = 0.0
 
@@ -28,11 +28,10 @@ class Counts(Distribution):
 
 @dataclass(eq=False)
 class Poisson(Counts):
-    rate: float
+    name = "poisson"
+    parameters = (Parameter("mean", Domain.MEAN_COUNT),)
 
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"poisson": {"mean": self.rate}}
+    rate: float
 
     @property
     def mean(self) -> float:
@@ -66,15 +65,14 @@ class Poisson(Counts):
 
 @dataclass(eq=False)
 class Binomial(Counts):
+    name = "binomial"
+    parameters = Parameter("trials", Domain.COUNT), Parameter("p", Domain.PROBABILITY)
+
     trials: int
     p: float
 
     def __post_init__(self) -> None:
         self.high = float(self.trials)
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"binomial": {"trials": self.trials, "p": self.p}}
 
     @property
     def mean(self) -> float:

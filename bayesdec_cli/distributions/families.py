@@ -4,22 +4,18 @@ import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.belief import Mode
 from bayesdec_cli.distributions.distribution import LADDER, TINY, Distribution
+from bayesdec_cli.distributions.family import Domain, Family, Parameter, special
 
 _LOG_ROOT_TAU = math.log(math.tau) / 2
 _erfc = np.vectorize(math.erfc, otypes=[float])
-
-
-def special() -> Any:
-    from scipy import special
-
-    return special
+_CENTRE = Parameter("mean", Domain.REAL, attribute="centre")
 
 
 def numerical_log_mgf(distribution: Distribution, t: float) -> float:
@@ -35,7 +31,7 @@ def log_power(base: Array, exponent: float) -> Array:
     return np.asarray(exponent * np.log(np.maximum(base, TINY) if exponent < 0 else base))
 
 
-class Symmetric(Distribution):
+class Symmetric(Family):
     """A standard shape, moved to `centre` and stretched by `scale`."""
 
     def __init__(self, mean: float, scale: float) -> None:
@@ -70,14 +66,17 @@ class Symmetric(Distribution):
 
 
 class Normal(Symmetric):
+    name = "normal"
+    parameters = (
+        _CENTRE,
+        Parameter("variance", instead_of="sd", convert=math.sqrt),
+        Parameter("sd", attribute="scale"),
+        Parameter("covariance", instead_of="sd"),
+    )
+
     def __init__(self, mean: float, sd: float) -> None:
         super().__init__(mean, sd)
         self.precision = 1 / sd
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        spread = {"variance": self.variance} if "variance" in self.spelling else {"sd": self.scale}
-        return {"normal": {"mean": self.centre, **spread}}
 
     @property
     def variance(self) -> float:
@@ -105,13 +104,12 @@ class Normal(Symmetric):
 
 
 class Laplace(Symmetric):
+    name = "laplace"
+    parameters = _CENTRE, Parameter("scale")
+
     def __init__(self, mean: float, scale: float) -> None:
         super().__init__(mean, scale)
         self.decay = 1 / scale
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"laplace": {"mean": self.centre, "scale": self.scale}}
 
     @property
     def breaks(self) -> list[float]:
@@ -130,9 +128,8 @@ class Laplace(Symmetric):
 
     def quantile(self, p: Any) -> Array:
         p = np.asarray(p)
-        return np.asarray(
-            self.centre + self.scale * np.sign(0.5 - p) * np.log(2 * np.minimum(p, 1 - p))
-        )
+        z = np.sign(0.5 - p) * np.log(2 * np.minimum(p, 1 - p))
+        return np.asarray(self.centre + self.scale * z)
 
     def lower_partial_moment(self, guess: float) -> float:
         z = float(self.standard(guess))
@@ -144,13 +141,12 @@ class Laplace(Symmetric):
 
 
 class StudentT(Symmetric):
+    name = "student-t"
+    parameters = Parameter("df"), _CENTRE, Parameter("scale")
+
     def __init__(self, df: float, mean: float, scale: float) -> None:
         super().__init__(mean, scale)
         self.df = df
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"student-t": {"df": self.df, "mean": self.centre, "scale": self.scale}}
 
     @property
     def mean(self) -> float:
@@ -185,17 +181,19 @@ class StudentT(Symmetric):
 
 
 @dataclass(eq=False)
-class Gamma(Distribution):
+class Gamma(Family):
+    name = "gamma"
+    parameters: ClassVar[tuple[Parameter, ...]] = (
+        Parameter("shape", Domain.SHAPE),
+        Parameter("rate"),
+        Parameter("scale", instead_of="rate", convert=lambda scale: 1 / scale),
+    )
+
     shape: float
     rate: float
 
     def __post_init__(self) -> None:
-        self.low, self.decay = 0.0, self.rate
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        spread = {"scale": 1 / self.rate} if "scale" in self.spelling else {"rate": self.rate}
-        return {"gamma": {"shape": self.shape, **spread}}
+        self.low, self.decay, self.scale = 0.0, self.rate, 1 / self.rate
 
     @property
     def mean(self) -> float:
@@ -235,23 +233,21 @@ class Gamma(Distribution):
 
 
 class Exponential(Gamma):
+    name = "exponential"
+    parameters = (Parameter("rate"),)
+
     def __init__(self, rate: float) -> None:
         super().__init__(1.0, rate)
 
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"exponential": {"rate": self.rate}}
-
 
 @dataclass(eq=False)
-class Beta(Distribution):
+class Beta(Family):
+    name = "beta"
+    parameters = Parameter("alpha", Domain.SHAPE), Parameter("beta", Domain.SHAPE)
+
     alpha: float
     beta: float
     low, high = 0.0, 1.0
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"beta": {"alpha": self.alpha, "beta": self.beta}}
 
     @property
     def mean(self) -> float:
@@ -295,13 +291,15 @@ class Beta(Distribution):
         return Mode(float(alpha > beta), unique=max(alpha, beta) >= 1, on_boundary=True)
 
 
-class Uniform(Distribution):
+class Uniform(Family):
+    name = "uniform"
+    parameters = (
+        Parameter("from", Domain.REAL, attribute="low"),
+        Parameter("to", Domain.REAL, attribute="high", above="from"),
+    )
+
     def __init__(self, low: float, high: float) -> None:
         self.low, self.high, self.width = low, high, high - low
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"uniform": {"from": self.low, "to": self.high}}
 
     @property
     def mean(self) -> float:
@@ -338,15 +336,13 @@ class Uniform(Distribution):
         return self.mean
 
 
-class Lognormal(Distribution):
+class Lognormal(Family):
+    name = "lognormal"
+    parameters = Parameter("meanlog", Domain.LOG), Parameter("sdlog")
     low = 0.0
 
     def __init__(self, meanlog: float, sdlog: float) -> None:
-        self.log = Normal(meanlog, sdlog)
-
-    @property
-    def notation(self) -> dict[str, Any]:
-        return {"lognormal": {"meanlog": self.log.centre, "sdlog": self.log.scale}}
+        self.meanlog, self.sdlog, self.log = meanlog, sdlog, Normal(meanlog, sdlog)
 
     @property
     def mean(self) -> float:

@@ -1,7 +1,6 @@
 """Distributions, which always name their parameters."""
 
 import math
-from collections.abc import Callable
 from difflib import get_close_matches
 
 import numpy as np
@@ -11,65 +10,46 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import Names, counted, fold, listing
 from bayesdec_cli.distributions import counts, families
 from bayesdec_cli.distributions.distribution import Distribution
+from bayesdec_cli.distributions.family import Domain, Family, Parameter
 from bayesdec_cli.distributions.mixture import Mixture
 from bayesdec_cli.distributions.multinormal import Blend, MultiNormal
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Scope
 
-# Each family's parameters. Of those in a tuple, just one is given.
-FAMILIES: dict[str, tuple[str | tuple[str, ...], ...]] = {
-    "normal": ("mean", ("variance", "sd", "covariance")),
-    "gamma": ("shape", ("rate", "scale")),
-    "beta": ("alpha", "beta"),
-    "uniform": ("from", "to"),
-    "exponential": ("rate",),
-    "laplace": ("mean", "scale"),
-    "lognormal": ("meanlog", "sdlog"),
-    "student-t": ("df", "mean", "scale"),
-    "poisson": ("mean",),
-    "binomial": ("trials", "p"),
+_NAMED: dict[str, type[Family]] = {
+    family.name: family
+    for module in (families, counts)
+    for family in vars(module).values()
+    if isinstance(family, type) and issubclass(family, Family) and "name" in vars(family)
 }
+FAMILIES = {name: family.keys() for name, family in _NAMED.items()}
 KINDS = (*FAMILIES, "mixture")
-_SIGNED = ("mean", "from", "to")
 _LOG_MAGNITUDE = math.floor(math.log(limits.MAGNITUDE))
 _ASYMMETRY = 1e-9  # that rounding may leave in a correlation matrix
 _LEAST_EIGENVALUE = 1e-13  # of a correlation matrix that is not singular
-_MAKERS: dict[str, Callable[..., Distribution]] = {
-    "normal": families.Normal,
-    "gamma": families.Gamma,
-    "beta": families.Beta,
-    "uniform": families.Uniform,
-    "exponential": families.Exponential,
-    "laplace": families.Laplace,
-    "lognormal": families.Lognormal,
-    "student-t": families.StudentT,
-    "poisson": counts.Poisson,
-    "binomial": counts.Binomial,
-}
 
 
 def read_distribution(
     node: Node, scope: Scope, beside: tuple[str, ...] = ()
 ) -> Distribution | Blend:
     """`{family: {parameters}}`. The keys `beside` it are the caller's."""
-    fields = node.fields(
-        "a distribution, such as {normal: {mean: 20, sd: 2}},", (), (*KINDS, *beside)
-    )
+    what = "a distribution, such as {normal: {mean: 20, sd: 2}},"
+    fields = node.fields(what, (), (*KINDS, *beside))
     kind = node.one_of("a distribution", fields, *KINDS)
     if kind == "mixture":
         return _read_mixture(fields[kind], scope)
     given = read_keys(fields[kind], f"a {kind} distribution", FAMILIES[kind])
     if kind == "normal" and not isinstance(given["mean"], Scalar):
         return _read_multi_normal(given, scope)
-    if "covariance" in given:
-        raise given["covariance"].error(
-            "a 'covariance' needs a list for its 'mean'; use 'variance'"
-        )
-    values = [read_parameter(kind, key, value, scope) for key, value in given.items()]
-    if kind == "uniform" and values[0] >= values[1]:
-        raise given["to"].error(f"'to' must be above 'from', which is {values[0]:.12g}")
-    distribution = _MAKERS[kind](*values)
+    if matrix := given.get("covariance"):
+        raise matrix.error("a 'covariance' needs a list for its 'mean'; use 'variance'")
+    values = {key: read_parameter(kind, key, value, scope) for key, value in given.items()}
+    for each in _NAMED[kind].parameters:
+        if each.above and values[each.key] <= (least := values[each.above]):
+            message = f"'{each.key}' must be above '{each.above}', which is {least:.12g}"
+            raise given[each.key].error(message)
+    distribution = _NAMED[kind](*values.values())
     distribution.spelling = tuple(given)
     return distribution
 
@@ -99,23 +79,30 @@ def _require_one(node: Mapping, what: str, rivals: tuple[str, ...]) -> None:
 
 def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
     """A parameter in its family's own terms: a variance becomes an sd, and a scale a rate."""
+    declared = (each for each in _NAMED[kind].parameters if each.key == key)
+    parameter = next(declared, Parameter(key))
+    value = _read_within(parameter.domain, key, node, scope)
+    return parameter.convert(value) if parameter.convert else value
+
+
+def _read_within(domain: Domain, key: str, node: Node, scope: Scope) -> float:
     what = f"'{key}'"
-    if key == "p":
-        return scope.probability(node, what)
-    if kind == "poisson":
-        return scope.real(node, what, least=0, most=limits.COUNT)
-    if key == "trials":
-        return scope.whole(node, what, most=limits.COUNT)
-    if key == "meanlog":
-        return scope.real(node, what, least=-_LOG_MAGNITUDE, most=_LOG_MAGNITUDE)
-    if key in _SIGNED:
-        return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
-    value = read_spread(key, node, scope)
-    if key in ("alpha", "beta", "shape"):  # Like counts, these lose digits when they are vast.
-        return scope.real(node, what, most=limits.COUNT, least=0)
-    if key == "variance":
-        return math.sqrt(value)
-    return 1 / value if (kind, key) == ("gamma", "scale") else value
+    match domain:
+        case Domain.REAL:
+            return scope.real(node, what, least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
+        case Domain.POSITIVE:
+            return read_spread(key, node, scope)
+        case Domain.SHAPE:
+            read_spread(key, node, scope)
+            return scope.real(node, what, least=0, most=limits.COUNT)
+        case Domain.LOG:
+            return scope.real(node, what, least=-_LOG_MAGNITUDE, most=_LOG_MAGNITUDE)
+        case Domain.PROBABILITY:
+            return scope.probability(node, what)
+        case Domain.COUNT:
+            return scope.whole(node, what, most=limits.COUNT)
+        case Domain.MEAN_COUNT:
+            return scope.real(node, what, least=0, most=limits.COUNT)
 
 
 def read_spread(key: str, node: Node, scope: Scope) -> float:
@@ -165,9 +152,8 @@ def _read_multi_normal(given: dict[str, Node], scope: Scope) -> Distribution | B
     if key == "covariance":
         covariance = _read_covariance(spread, scope, len(mean))
     else:
-        each = (
-            [spread] * len(mean) if isinstance(spread, Scalar) else _along(spread, key, len(mean))
-        )
+        shared = isinstance(spread, Scalar)
+        each = [spread] * len(mean) if shared else _along(spread, key, len(mean))
         power = 2 if key == "sd" else 1
         covariance = np.diag([read_spread(key, cell, scope) ** power for cell in each])
     if len(mean) == 1:
@@ -189,9 +175,7 @@ def _read_covariance(node: Node, scope: Scope, dimension: int) -> Array:
     if isinstance(node, Scalar | Mapping):
         raise node.error("'covariance' must be a matrix, such as [[2, 1], [1, 3]]")
     rows = [_along(row, "covariance", dimension) for row in _along(node, "covariance", dimension)]
-    matrix = np.array(
-        [[read_parameter("normal", "mean", cell, scope) for cell in row] for row in rows]
-    )
+    matrix = np.array([[_read_within(Domain.REAL, "mean", x, scope) for x in row] for row in rows])
     scale = np.sqrt(abs(np.outer(matrix.diagonal(), matrix.diagonal())))
     if len(uneven := np.argwhere(abs(matrix - matrix.T) > _ASYMMETRY * scale)):
         i, j = uneven[0]
@@ -199,10 +183,8 @@ def _read_covariance(node: Node, scope: Scope, dimension: int) -> Array:
             f"a covariance matrix is symmetric, but this has {matrix[i, j]:g} here and "
             f"{matrix[j, i]:g} across the diagonal"
         )
-    if (
-        matrix.diagonal().min() < 1 / limits.MAGNITUDE
-        or np.linalg.eigvalsh(matrix / scale).min() < _LEAST_EIGENVALUE
-    ):
+    flat = matrix.diagonal().min() < 1 / limits.MAGNITUDE
+    if flat or np.linalg.eigvalsh(matrix / scale).min() < _LEAST_EIGENVALUE:
         raise node.error(
             "this covariance matrix is not positive definite: each variance must be above 0, "
             "and no axis may be fixed by the others (a correlation lies between -1 and 1)"
