@@ -99,9 +99,8 @@ class Distribution(Belief):
         grid, p = self.grid(), np.asarray(p, dtype=float)
         # A sum of probabilities that should just reach p may fall short of it by rounding.
         target = p * (1 - ROUNDING) if self.discrete else p
-        above = np.minimum(
-            np.searchsorted(np.maximum.accumulate(self.cdf(grid)), target), len(grid) - 1
-        )
+        below = np.maximum.accumulate(self.cdf(grid))
+        above = np.minimum(np.searchsorted(below, target), len(grid) - 1)
         low, high = grid[np.maximum(above - 1, 0)], grid[above]
         return first_true(lambda x: self.cdf(x) >= target, low, high, whole=self.discrete)
 
@@ -121,10 +120,8 @@ class Distribution(Belief):
             near = np.round(peaks(lambda x: self.log_density(np.round(x)), grid))
             found, blur = np.unique(near[:, None] + [-1, 0, 1]), 0.0
         else:
-            found, blur = (
-                peaks(self.log_density, grid),
-                _SAME_MODE * float(np.ptp(self.interval(0.99))),
-            )
+            found = peaks(self.log_density, grid)
+            blur = _SAME_MODE * float(np.ptp(self.interval(0.99)))
             # A pole at an end with no probability near it is an artefact of the prior.
             held = self.between(found - 1e3 * blur, found + 1e3 * blur) > _EMPTY_POLE
             found = found[held] if held.any() else found
@@ -190,12 +187,10 @@ def survey(distributions: Sequence[Distribution]) -> Array:
         return np.unique(np.clip(np.round(points), 0, LARGEST_COUNT))
     # Densities can change at any scale far out, and next to the ends that 0 and 1 give them.
     origins = [float(np.median(landmarks)), *np.intersect1d(breaks, [0, 1])]
-    tails = [
-        origin
-        + side * _MAGNITUDES[(0 if origin in breaks else np.ptp(landmarks) / 1e4) < _MAGNITUDES]
-        for origin in origins
-        for side in (-1, 1)
-    ]
+    tails = []
+    for origin in origins:
+        nearest = 0 if origin in breaks else np.ptp(landmarks) / 1e4
+        tails += [origin + side * _MAGNITUDES[nearest < _MAGNITUDES] for side in (-1, 1)]
     beside = [np.nextafter(breaks[breaks != 0], side) for side in (-np.inf, np.inf)]
     points = np.concatenate([landmarks, breaks, *tails, *beside])
     return np.unique(points[(abs(points) <= 1 / TINY) & ((points == 0) | (abs(points) >= TINY))])

@@ -92,9 +92,8 @@ def kernel_peaks(values: Array, weights: Array, bandwidth: float) -> tuple[Array
     masses = np.add.reduceat(weights, starts)
     # Measured within each bin, so that a far stray costs the others no digits.
     offsets = values - np.repeat(values[starts], np.diff(starts, append=len(values)))
-    places = values[starts] + np.add.reduceat(weights * offsets, starts) / np.maximum(
-        masses, 1e-300
-    )
+    moments = np.add.reduceat(weights * offsets, starts)
+    places = values[starts] + moments / np.maximum(masses, 1e-300)
     heights = masses.copy()
     for shift in range(1, min(5 * _BINS, len(places))):
         gaps = (places[shift:] - places[:-shift]) / bandwidth
@@ -106,9 +105,8 @@ def kernel_peaks(values: Array, weights: Array, bandwidth: float) -> tuple[Array
     apart = np.diff(places) > bandwidth
     rising, falling = apart | (np.diff(heights) >= 0), apart | (np.diff(heights) <= 0)
     # Between two lone draws the density can rise about a tenth above its height at either.
-    tops = np.flatnonzero(
-        np.append(True, rising) & np.append(falling, True) & (heights > 0.8 * heights.max())
-    )
+    tall = heights > 0.8 * heights.max()
+    tops = np.flatnonzero(np.append(True, rising) & np.append(falling, True) & tall)
     tops = tops[np.argsort(-heights[tops], kind="stable")[:_MOST_PEAKS]]
     found = np.array([_climb(values, weights, bandwidth, start) for start in places[tops]])
     return found[:, 0], found[:, 1]
@@ -117,10 +115,8 @@ def kernel_peaks(values: Array, weights: Array, bandwidth: float) -> tuple[Array
 def _climb(values: Array, weights: Array, bandwidth: float, x: float) -> tuple[float, float]:
     """Newton's method near a peak, and the mean shift, which cannot go downhill, elsewhere."""
     for _ in range(200):
-        near = slice(
-            *np.searchsorted(values, [x - _REACH * bandwidth, x + _REACH * bandwidth])
-            + np.arange(2)
-        )
+        first, last = np.searchsorted(values, [x - _REACH * bandwidth, x + _REACH * bandwidth])
+        near = slice(first, last + 1)
         z = (values[near] - x) / bandwidth
         kernel = weights[near] * np.exp(-z * z / 2)
         height, slope = kernel.sum(), kernel @ z

@@ -22,9 +22,8 @@ class MultiNormal:
         self.mean, self.covariance = mean, covariance
         self.root = np.linalg.cholesky(covariance)
         self.whitener = np.linalg.inv(self.root)
-        self.log_peak = float(
-            -np.log(self.root.diagonal()).sum() - len(mean) * math.log(math.tau) / 2
-        )
+        log_volume = np.log(self.root.diagonal()).sum()
+        self.log_peak = float(-log_volume - len(mean) * math.log(math.tau) / 2)
 
     def log_density(self, points: Array) -> Array:
         """Shape (dimension, points) gives (points,)."""
@@ -39,9 +38,8 @@ class MultiNormal:
         precision = np.linalg.inv(self.covariance)
         linear = precision @ self.mean
         log_prior = math.log(prior) if prior else -math.inf
-        return Discriminant(
-            -precision / 2, linear, log_prior + self.log_peak - float(linear @ self.mean) / 2
-        )
+        constant = log_prior + self.log_peak - float(linear @ self.mean) / 2
+        return Discriminant(-precision / 2, linear, constant)
 
 
 Blend: TypeAlias = list[tuple[float, MultiNormal]]  # with weights that sum to 1

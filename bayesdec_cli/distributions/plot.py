@@ -23,10 +23,6 @@ def abscissas(distributions: Sequence[Distribution], low: float, high: float) ->
     if distributions[0].discrete:
         return np.unique(np.linspace(max(low, 0), high, 300).round())
     near = survey(distributions)
-    near = near[
-        (low < near)
-        & (near < high)
-        & (abs(near) > (high - low) / 1e3)
-        & (abs(near - 1) > (high - low) / 1e3)
-    ]
+    off_poles = np.minimum(abs(near), abs(near - 1)) > (high - low) / 1e3
+    near = near[(low < near) & (near < high) & off_poles]
     return np.union1d(near, low + (high - low) * (np.arange(500) + 0.5) / 500)

@@ -7,15 +7,9 @@ from typing import Any
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.distributions import kernel
 from bayesdec_cli.distributions.belief import Belief, Mode
 from bayesdec_cli.distributions.distribution import SAME_HEIGHT
-from bayesdec_cli.distributions.kernel import (
-    Window,
-    has_commonest,
-    kernel_peaks,
-    peak_radius,
-    reflected_peaks,
-)
 
 _NARROWEST = 1e-100  # of the largest draw, so that squared distances do not overflow
 _SUM_ERROR = 1e-13  # relative, of a running sum of weights
@@ -68,23 +62,24 @@ class Points(Belief):
         if self._bandwidth or self.discrete:
             return self._bandwidth or 0.0
         size = effective_size(self.weights, len(self.values))
-        if self._whole and has_commonest(self._tally[1], size):
+        if self._whole and kernel.has_commonest(self._tally[1], size):
             return 0.0
-        radius = peak_radius(self._shortest, size, dimensions=1)
+        radius = kernel.peak_radius(self._shortest, size, dimensions=1)
         return radius and max(radius, _NARROWEST * float(abs(self.values).max()))
 
     @cached_property
     def _whole(self) -> bool:
         return bool((self.values == np.floor(self.values)).all())
 
-    def _shortest(self, share: float) -> Window:
+    def _shortest(self, share: float) -> kernel.Window:
         values, below = self._sorted
         starts = np.arange(0, 1 - share + 10 * _SUM_ERROR, share / _WINDOW_STEPS) * below[-1]
         first = np.searchsorted(below[1:-1], starts, side="right")
         last = np.searchsorted(below[1:-1], starts + share * below[-1])
         best = np.argmin(values[last] - values[first])
         held = values[first[best] : last[best] + 1]
-        return Window(float(held[-1] - held[0]) / 2, 1 + int(np.count_nonzero(np.diff(held))))
+        distinct = 1 + int(np.count_nonzero(np.diff(held)))
+        return kernel.Window(float(held[-1] - held[0]) / 2, distinct)
 
     @cached_property
     def _tally(self) -> tuple[Array, Array]:
@@ -140,7 +135,7 @@ class Points(Belief):
         if values[0] == values[-1]:
             return Mode(float(values[0]))
         if self.bandwidth and not self.discrete:
-            find = kernel_peaks if self._bandwidth else reflected_peaks
+            find = kernel.kernel_peaks if self._bandwidth else kernel.reflected_peaks
             places, heights = find(values, np.diff(below), self.bandwidth)
         else:
             places, heights = self._tally

@@ -31,9 +31,8 @@ def bounded(distribution: Distribution) -> LogDensity:
         low, high = sorted((end, edge))
         heights = distribution.log_density(np.array([end, edge]))
         if end in (distribution.low, distribution.high) and heights[0] > heights[1] + _POLE_RISE:
-            slivers.append(
-                (low, high, math.log(distribution.between(low, high) / (high - low) or TINY))
-            )
+            level = math.log(distribution.between(low, high) / (high - low) or TINY)
+            slivers.append((low, high, level))
 
     def log_density(x: Array) -> Array:
         found = distribution.log_density(x)
@@ -46,11 +45,8 @@ def bounded(distribution: Distribution) -> LogDensity:
 
 def log_mgf(distribution: Distribution, t: float) -> float:
     """Infinite if the integrand has not died away by the largest numbers."""
-    middle, log_density, grid = (
-        float(distribution.quantile(0.5)),
-        bounded(distribution),
-        _grid(distribution),
-    )
+    middle = float(distribution.quantile(0.5))
+    log_density, grid = bounded(distribution), _grid(distribution)
 
     def log_f(x: Array) -> Array:
         return np.asarray(log_density(x) + t * (x - middle))
@@ -71,14 +67,8 @@ def expectation(
 
     def log_f(x: Array) -> Array:
         # Far out the function may overflow, but by then the density has more than made up for it.
-        return np.asarray(
-            np.nan_to_num(
-                np.log(abs(function(x))) + log_density(x),
-                nan=-np.inf,
-                posinf=-np.inf,
-                neginf=-np.inf,
-            )
-        )
+        logs = np.log(abs(function(x))) + log_density(x)
+        return np.where(np.isfinite(logs), logs, -np.inf)
 
     with np.errstate(all="ignore"):
         knots, last = _closing_in(_grid(distribution), corners), _near_one(distribution, function)
@@ -108,9 +98,8 @@ def _near_one(distribution: Distribution, function: Callable[[Array], Array]) ->
 
 def _grid(*factors: Distribution) -> Array:
     grid = np.union1d(survey(factors), _SLIVERS)
-    return np.asarray(
-        grid[(max(f.low for f in factors) <= grid) & (grid <= min(f.high for f in factors))]
-    )
+    low, high = max(each.low for each in factors), min(each.high for each in factors)
+    return np.asarray(grid[(low <= grid) & (grid <= high)])
 
 
 def _points(low: Array, high: Array) -> tuple[Array, Array]:
@@ -168,9 +157,8 @@ class Product(Distribution):
         self.log_evidence = -math.inf
         if self.low < self.high:
             self._prior = bounded(prior)
-            self.knots = _halved(
-                self._log_product, _around_peaks(self._log_product, _grid(*self.factors))
-            )
+            grid = _around_peaks(self._log_product, _grid(*self.factors))
+            self.knots = _halved(self._log_product, grid)
             masses = _log_masses(self._log_product, self.knots[:-1], self.knots[1:])
             self.log_evidence = float(np.logaddexp.reduce(masses))
 

@@ -37,11 +37,8 @@ def name_and_options(node: Node, key: str, known: Iterable[str]) -> tuple[str, N
         raise node.error(
             "a loss that has a name, such as squared, goes under 'loss', not 'utility'"
         )
-    entries = (
-        [(node, Mapping([], node.place))]
-        if isinstance(node, Scalar)
-        else node.as_entries("the loss")
-    )
+    bare = isinstance(node, Scalar)
+    entries = [(node, Mapping([], node.place))] if bare else node.as_entries("the loss")
     if len(entries) > 1:
         raise entries[1][0].error("give just one loss")
     name = entries[0][0].choice("loss", (*known, *ALIASES))
@@ -52,9 +49,8 @@ def read_point_loss(node: Node, key: str, scope: Scope, *, draws: bool) -> point
     name, options = name_and_options(node, key, POINT_LOSSES)
     fields = options.fields(f"the {name} loss", *POINT_LOSSES[name])
     if name == "linex":
-        if not (
-            a := scope.real(fields["a"], "'a'", least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
-        ):
+        a = scope.real(fields["a"], "'a'", least=-limits.MAGNITUDE, most=limits.MAGNITUDE)
+        if not a:
             raise fields["a"].error("with a = 0 every estimate costs nothing; use 'squared'")
         return point_losses.Linex(a)
     if "bandwidth" in fields and not draws:

@@ -83,14 +83,8 @@ class _Canvas:
         yield Text("└".rjust(self.margin) + "─" * self.width)
         low, high = distinct(self.x, 3)
         room = self.width - len(low) - len(high) - cell_len(label := printable(x_label))
-        yield Text(
-            " " * self.margin
-            + low
-            + " " * max(1, room // 2)
-            + label
-            + " " * max(1, room - room // 2)
-            + high
-        )
+        before, after = " " * max(1, room // 2), " " * max(1, room - room // 2)
+        yield Text(" " * self.margin + low + before + label + after + high)
 
 
 def _cell(value: Array | float, span: tuple[float, float], cells: int) -> Array:
@@ -151,18 +145,14 @@ def _rows(
             yield Text(label)
             label = ""
         style = "green" if end.endswith("*") else "blue"
-        yield Text.assemble(
-            label + " " * (margin - cell_len(label) + 1), ("".join(bar), style), f"  {end}"
-        )
+        padding = " " * (margin - cell_len(label) + 1)
+        yield Text.assemble(label + padding, ("".join(bar), style), f"  {end}")
 
 
 def _bars(bars: Bars, width: int) -> Iterator[Text]:
     labels = [f"{group}  {name}".strip() for group in bars.groups for name in bars.series]
-    values = bars.values.ravel()
-    ends = [
-        number(value) + "*" * best
-        for value, best in zip(values, bars.best.ravel().tolist(), strict=True)
-    ]
+    values, best = bars.values.ravel(), bars.best.ravel().tolist()
+    ends = [number(value) + "*" * starred for value, starred in zip(values, best, strict=True)]
     return _rows(labels, np.column_stack([values * 0, values]), ends, 0, width)
 
 
@@ -176,9 +166,8 @@ def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
 def _shading(panel: Map) -> tuple[Array, dict[int, str]]:
     """The shade of each value, and what each shade that is used stands for."""
     steps = np.linspace(0, 1, len(_SHADES) + 1) ** (1 / panel.gamma)
-    levels = np.digitize(
-        panel.values, (panel.values.min() + np.ptp(panel.values) * steps)[1:-1], right=True
-    )
+    edges = panel.values.min() + np.ptp(panel.values) * steps
+    levels = np.digitize(panel.values, edges[1:-1], right=True)
     ranges = {}
     for level in np.unique(levels).tolist():
         held = panel.values[levels == level]
@@ -209,12 +198,8 @@ def _map(panel: Map, width: int) -> Iterator[Text]:
     canvas.cells = [[pens[level] for level in row] for row in levels[np.ix_(rows, columns)]]
     for (label, density), pen in zip(panel.contours, cycle(_PENS)):
         inside = density[np.ix_(rows, columns)] > density.max() * np.exp(-2)
-        rim = inside & ~(
-            np.roll(inside, 1, 0)
-            & np.roll(inside, -1, 0)
-            & np.roll(inside, 1, 1)
-            & np.roll(inside, -1, 1)
-        )
+        neighbours = [np.roll(inside, step, axis) for step in (1, -1) for axis in (0, 1)]
+        rim = inside & ~np.all(neighbours, axis=0)
         for row, column in np.argwhere(rim):
             canvas.cells[row][column] = (pen[0], "bold reverse")
         legend.append(((pen[0], "bold reverse"), f"contour of {label}"))

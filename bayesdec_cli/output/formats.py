@@ -79,9 +79,8 @@ def to_frame(sheet: Sheet) -> "pl.DataFrame":
         pl.Series(plain(column), strict=False) for column in zip(*sheet.rows, strict=True)
     ]
     names = unique_names(sheet.header)
-    return pl.DataFrame(
-        dict(zip(names, columns or [[]] * len(names), strict=True)), nan_to_null=True
-    )
+    named = dict(zip(names, columns or [[]] * len(names), strict=True))
+    return pl.DataFrame(named, nan_to_null=True)
 
 
 def to_csv(sheet: Sheet) -> str:

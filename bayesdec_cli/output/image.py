@@ -36,6 +36,9 @@ _STYLE: Any = {
 }
 _HALO: Any = [withStroke(linewidth=3.5, foreground="white")]
 _WIDTH = 10
+_LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14), "ncols": 3}
+_LEGEND_BESIDE: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+_POINTS: Any = {"marker": "o", "markersize": 5, "linewidth": 0.6}
 
 Legend = list[tuple[Any, str]]
 
@@ -61,12 +64,7 @@ def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
                 # The space keeps matplotlib from hiding a label that starts with an underscore.
                 texts = [f" {_wrapped(label, 26)}" for label in labels]
                 below = isinstance(panel, Map) and not panel.categories
-                place: Any = (
-                    {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14), "ncols": 3}
-                    if below
-                    else {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
-                )
-                axes.legend(handles, texts, **place)
+                axes.legend(handles, texts, **(_LEGEND_BELOW if below else _LEGEND_BESIDE))
     return figure
 
 
@@ -124,20 +122,13 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
     legend: Legend = []
     for index, (label, x, y, style) in enumerate(chart.curves):
         dash = ":" if style == "dashed" else _DASHES[index // len(_COLOURS) % len(_DASHES)]
-        pen: Any = (
-            {"marker": "o", "markersize": 5, "linewidth": 0.6}
-            if style == "points"
-            else {"linewidth": 2.2}
-        )
+        pen: Any = _POINTS if style == "points" else {"linewidth": 2.2}
         legend.append((axes.plot(x, y, color=_colour(index), linestyle=dash, **pen)[0], label))
     low, high = chart.x_range
     # A band that is named after a curve takes its colour.
-    labels = list(
-        dict.fromkeys(
-            [c.label for c in chart.curves] + [b.label.removeprefix("choose ") for b in chart.bands]
-        )
-    )
-    shaded, drawn = {}, {curve.label for curve in chart.curves}
+    drawn, shaded = [curve.label for curve in chart.curves], {}
+    banded = [band.label.removeprefix("choose ") for band in chart.bands]
+    labels = list(dict.fromkeys(drawn + banded))
     for label, start, stop in chart.bands:
         colour = to_rgba(_colour(labels.index(label.removeprefix("choose "))), 0.15)
         shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=colour, linewidth=0)
@@ -171,20 +162,12 @@ def _bars(bars: Bars, axes: Axes) -> Legend:
     for index, name in enumerate(bars.series):
         values, best = bars.values[:, index], bars.best[:, index].tolist()
         at = np.arange(len(values)) - 0.4 + width * (index + 0.5)
-        drawn = axes.bar(
-            at,
-            values,
-            width * 0.94,
-            color=[to_rgba(_colour(index), 1 if b or not bars.best.any() else 0.4) for b in best],
-        )
-        axes.bar_label(
-            drawn, [number(v, 3) * few + "*" * b for v, b in zip(values, best, strict=True)]
-        )
+        colours = [to_rgba(_colour(index), 1 if b or not bars.best.any() else 0.4) for b in best]
+        figures = [number(v, 3) * few + "*" * b for v, b in zip(values, best, strict=True)]
+        axes.bar_label(axes.bar(at, values, width * 0.94, color=colours), figures)
         legend.append((Patch(color=_colour(index)), name))
-    crowded = len(bars.groups) > 8
-    axes.set_xticks(
-        range(len(bars.groups)), [_wrapped(g, 18) for g in bars.groups], rotation=90 * crowded
-    )
+    groups = [_wrapped(group, 18) for group in bars.groups]
+    axes.set_xticks(range(len(groups)), groups, rotation=90 if len(groups) > 8 else 0)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set_ylabel(_wrapped(bars.label, 45))
     axes.margins(y=0.08)
@@ -217,12 +200,8 @@ def _map(panel: Map, axes: Axes) -> Legend:
         axes.imshow(panel.values, ListedColormap(tints), vmin=-0.5, vmax=len(tints) - 0.5, **image)
         legend += [(Patch(color=c), name) for c, name in zip(tints, panel.categories, strict=True)]
     else:
-        shown = axes.imshow(
-            panel.values,
-            "Blues_r" if panel.dark_is_low else "Blues",
-            norm=PowerNorm(panel.gamma),
-            **image,
-        )
+        shades = "Blues_r" if panel.dark_is_low else "Blues"
+        shown = axes.imshow(panel.values, shades, norm=PowerNorm(panel.gamma), **image)
         axes.figure.colorbar(shown, cax=axes.inset_axes((1.02, 0, 0.025, 1)))
     gridded = min(len(panel.x), len(panel.y)) > 1
     for index, (label, density) in enumerate(panel.contours):
@@ -230,10 +209,9 @@ def _map(panel: Map, axes: Axes) -> Legend:
         axes.contour(panel.x, panel.y, density, levels, colors=[_colour(index)], linewidths=1.5)
         legend.append((Line2D([], [], color=_colour(index)), f"density of {label}"))
     if panel.barred and panel.barred[1].any() and gridded:
-        axes.contourf(
-            panel.x, panel.y, panel.barred[1], [0.5, 2], colors=["#FFFFFF40"], hatches=["//"]
-        )
-        legend.append((Patch(facecolor="white", edgecolor="black", hatch="//"), panel.barred[0]))
+        label, barred = panel.barred
+        axes.contourf(panel.x, panel.y, barred, [0.5, 2], colors=["#FFFFFF40"], hatches=["//"])
+        legend.append((Patch(facecolor="white", edgecolor="black", hatch="//"), label))
     marked = {}
     for label, at, edge, chosen, tag in panel.outlines:
         pen: Any = {"color": _colour(1) if chosen else "0.2", "path_effects": _HALO}
@@ -261,11 +239,8 @@ def _tree(tree: Tree, axes: Axes) -> Legend:
         for child, words in children:
             axes.plot([depth, depth, depth + 1], [y, child, child], color="0.5", linewidth=1)
             axes.text(depth + 0.5, child, printable(words), ha="center", va="bottom", size=size - 1)
-        box = {
-            "boxstyle": "round" if leaf else "square",
-            "fc": "#D9F0EA" if leaf else "#D9EAF3",
-            "ec": "0.4",
-        }
+        shape, fill = ("round", "#D9F0EA") if leaf else ("square", "#D9EAF3")
+        box = {"boxstyle": shape, "fc": fill, "ec": "0.4"}
         axes.text(depth, y, _wrapped(label, 22), ha="center", va="center", bbox=box, size=size)
         waiting.setdefault(depth, []).append((y, edge))
     axes.set(xlim=(-0.3, deepest + 0.3), ylim=(0.4, row + 0.6))

@@ -75,9 +75,8 @@ def actions_table(title: str, verdict: Verdict, **columns: list[str]) -> Iterato
         [verdict.actions.label(action), loss, *(cells[action] for cells in columns.values())]
         for action, loss in zip(shown, losses, strict=True)
     ]
-    yield Table(
-        f"{title} (* marks the best)", ["action", expected(verdict.measure), *columns], rows
-    )
+    header = ["action", expected(verdict.measure), *columns]
+    yield Table(f"{title} (* marks the best)", header, rows)
     yield from left_out(len(verdict.actions), "actions")
 
 
@@ -86,10 +85,9 @@ def caution(diagnostics: Diagnostics) -> str:
     if diagnostics.sound:
         return ""
     if diagnostics.weights_collapsed:
-        return (
-            f"The weights have collapsed, so that {counted(diagnostics.draws or 0, 'draw')} are worth "
-            f"about {diagnostics.effective_draws:.0f}, and nothing here is firm. "
-        )
+        size = counted(diagnostics.draws or 0, "draw")
+        worth = f"{size} are worth about {diagnostics.effective_draws:.0f}"
+        return f"The weights have collapsed, so that {worth}, and nothing here is firm. "
     return f"The chains disagree (R-hat is {diagnostics.r_hat:.3g}), so nothing here is firm. "
 
 

@@ -6,17 +6,8 @@ import numpy as np
 
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.result import Risks, Score
-from bayesdec_cli.output import phrases
-from bayesdec_cli.output.blocks import (
-    MOST_COLUMNS,
-    MOST_ROWS,
-    Answer,
-    Aside,
-    Block,
-    Sheet,
-    Table,
-    left_out,
-)
+from bayesdec_cli.output import blocks, phrases
+from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
 from bayesdec_cli.output.numbers import number, probability
 from bayesdec_cli.output.view import View
 
@@ -31,7 +22,7 @@ class RisksView(View[Risks]):
         scores = [risks.policies[index] for index in phrases.leading(regrets, _MOST_POLICIES)]
         optimal = np.array([not score.regret and score.allowed is not False for score in scores])
         figures = phrases.loss_cells(np.array([score.bayes_risk for score in scores]), optimal)
-        shown = states if len(states) <= MOST_COLUMNS else []
+        shown = states if len(states) <= blocks.MOST_COLUMNS else []
         header = ["policy", phrases.bayes_risk(risks.measure), "regret"]
         rows = [
             [

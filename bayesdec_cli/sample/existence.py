@@ -36,29 +36,24 @@ def require_expectation(formula: Formula, unknowns: Unknowns) -> list[Formula]:
     """Returns margins for the rare events, if any, in which a small divisor adds much to it."""
     held = unknowns.values(np.random.default_rng(0).standard_normal((unknowns.dimension, 5, 1)))
     for name, belief in unknowns.beliefs.items():
-        continuous = isinstance(belief, Distribution) and not belief.discrete
-        if (
-            isinstance(belief, Distribution)
-            and continuous
-            and _diverges(formula, name, belief, held)
-        ):
+        if not isinstance(belief, Distribution) or belief.discrete:
+            continue
+        if _diverges(formula, name, belief, held):
             raise UndefinedError(f"it grows faster than the density of {name} falls away")
-    small = (
+    return [
         Formula.of("-", reach, Formula.of("abs", divisor))
         for divisor in divisors(formula)
         if not all(unknowns.beliefs[name].discrete for name in divisor.names)
         for reach in _peak_widths(formula, divisor, unknowns)
-    )
-    return list(small)
+    ]
 
 
 def require_light_tails(formula: Formula, unknowns: Unknowns, scale: float) -> None:
     """Refuse what still counts, beside `scale`, as far out as a simulation can reach."""
     rng, shape = np.random.default_rng(0), (unknowns.dimension, _DIRECTIONS)
     # Some directions take in a few of the unknowns, and some all.
-    directions = rng.standard_normal(shape) * np.maximum(
-        rng.random(shape) < rng.random(shape[1]), NEGLIGIBLE
-    )
+    directions = rng.standard_normal(shape)
+    directions *= np.maximum(rng.random(shape) < rng.random(shape[1]), NEGLIGIBLE)
     radius = FURTHEST - 1
     far = unknowns.function(formula)(directions * radius / np.linalg.norm(directions, axis=0))
     if (abs(far) * math.exp(-(radius**2) / 2) > NEGLIGIBLE * scale).any():

@@ -152,9 +152,8 @@ def _landmarks(function: Callable[[Array], Array], grid: Array) -> Array:
     grid = np.union1d(grid, np.append(turns, beside).clip(grid[0], grid[-1]))
     positive = function(grid) > 0
     at = np.flatnonzero(np.diff(positive))
-    zeros = first_true(
-        lambda x: (function(x) > 0) == positive[at + 1], grid[at], grid[at + 1], whole=False
-    )
+    low, high, after = grid[at], grid[at + 1], positive[at + 1]
+    zeros = first_true(lambda x: (function(x) > 0) == after, low, high, whole=False)
     return np.union1d(turns, zeros)
 
 
@@ -192,9 +191,8 @@ def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
     sampler = adapt(size, list(map(unknowns.event, margins)), unknowns.dimension)
     found = average(figures, sampler, centre)
     usual = unknowns.values(points[:, :256])
-    unseen = [
-        p * side.jump(formula, usual) for side, p in zip(sides, sampler.missed, strict=False) if p
-    ]
+    missed = zip(sides, sampler.missed, strict=False)
+    unseen = [p * side.jump(formula, usual) for side, p in missed if p]
     unseen += [_rounding_near_one(formula, name, belief, usual) for name, belief in beliefs]
     magnitude = abs(centre) + abs(float(found.mean[0]) - centre)
     error = math.hypot(found.least_error[0], *unseen, 4 * math.ulp(magnitude))

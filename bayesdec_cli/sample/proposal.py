@@ -58,9 +58,7 @@ class Proposal(NamedTuple):
         """A block of quasi-random points, and weights whose expectation is 1."""
         z = normal_points(start, start + self.counts.sum(), len(self.components[0].mean), seed)
         parts = np.split(z, self.counts.cumsum()[:-1], axis=1)
-        points = np.hstack(
-            [c.from_standard(x) for c, x in zip(self.components, parts, strict=True)]
-        )
+        points = np.hstack(list(map(Component.from_standard, self.components, parts)))
         return points, self.weights(points)
 
     def weights(self, points: Array) -> Array:
@@ -89,9 +87,8 @@ def fit(clusters: Iterable[Array], axes: Sequence[int], dimension: int) -> Itera
         if (sds < 1).any():
             yield Component(mean, 1.0, directions, sds)
         if (thin := sds < _THIN).any():  # a slab, along which the points could hardly move
-            yield Component(
-                directions[thin].T @ directions[thin] @ mean, 1.0, directions[thin], sds[thin]
-            )
+            across = directions[thin]
+            yield Component(across.T @ across @ mean, 1.0, across, sds[thin])
 
 
 def _spread(points: Array) -> tuple[Array, Array]:

@@ -33,9 +33,8 @@ class Unknowns:
         self._maps = {name: from_normal(belief) for name, belief in beliefs.items()}
 
     def values(self, z: Array, names: Sequence[str] | None = None) -> dict[str, Array]:
-        rows = zip(
-            self.beliefs if names is None else names, z.clip(-FURTHEST, FURTHEST), strict=True
-        )
+        names = list(self.beliefs) if names is None else names
+        rows = zip(names, z.clip(-FURTHEST, FURTHEST), strict=True)
         return {name: self._maps[name](row) for name, row in rows}
 
     def function(self, formula: Formula, names: Sequence[str] | None = None) -> Function:
