@@ -57,7 +57,7 @@ def test_commands_print_what_the_docs_show(name, tmp_path):
         if all(shutil.which(tool) for tool in re.findall(r"\b(jq|parallel) ", command)):
             printed = bash(command.replace("\n> ", "\n"), tmp_path).stdout
             assert re.fullmatch("(?s:.*)".join(map(re.escape, shown.split("...\n"))), printed), (
-                command
+                f"{command}\n{printed}"
             )
 
 
