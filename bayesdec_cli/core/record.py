@@ -30,11 +30,15 @@ Json: TypeAlias = dict[str, Any]
 Loss: TypeAlias = Annotated[T, "loss"]
 Detail: TypeAlias = Annotated[T, "detail"]
 
+# The words that a file may score outcomes by, each with the sign that makes a loss of it.
+SIGNS = {"loss": 1, "utility": -1, "cost": 1, "payoff": -1}
+CURRENCIES = "$£€¥₹"
+
 _UTILITY_KEYS = {"expected_loss": "expected_utility", "bayes_risk": "bayes_utility"}
 
 
 class Measure(NamedTuple):
-    """How a file scores outcomes. `word` is its key: `loss` or `utility`."""
+    """How a file scores outcomes. `word` is its key, one of `SIGNS`."""
 
     word: str = "loss"
     unit: str | None = None
@@ -42,7 +46,7 @@ class Measure(NamedTuple):
     @property
     def sign(self) -> int:
         """What turns the file's numbers into losses, and back."""
-        return -1 if self.word == "utility" else 1
+        return SIGNS[self.word]
 
     def key(self, name: str) -> str:
         """The name that a field has in the JSON."""

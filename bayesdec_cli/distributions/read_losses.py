@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.names import Names
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions import point_losses
 from bayesdec_cli.distributions.read import read_spread
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
@@ -32,11 +33,9 @@ def is_named_loss(node: Node) -> bool:
 
 
 def name_and_options(node: Node, key: str, known: Iterable[str]) -> tuple[str, Node]:
-    """From `squared` or `{linex: {a: 1}}`. `key` is `loss` or `utility`."""
-    if key == "utility":
-        raise node.error(
-            "a loss that has a name, such as squared, goes under 'loss', not 'utility'"
-        )
+    """From `squared` or `{linex: {a: 1}}`. `key` is the file's word for it."""
+    if SIGNS[key] < 0:
+        raise node.error(f"a loss that has a name, such as squared, goes under 'loss', not '{key}'")
     bare = isinstance(node, Scalar)
     entries = [(node, Mapping([], node.place))] if bare else node.as_entries("the loss")
     if len(entries) > 1:

@@ -11,6 +11,7 @@ from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.formula import COMPARISONS, FUNCTIONS, Formula, Operation
 from bayesdec_cli.core.names import counted, suggestion
+from bayesdec_cli.core.record import CURRENCIES
 
 _TOKEN = r"""(?x)\s*(?:
       (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?:\s*%)?)
@@ -18,6 +19,10 @@ _TOKEN = r"""(?x)\s*(?:
     | (?P<symbol>\*\*|[<>=!]=|\S))"""
 # Signs as they come when pasted from a book.
 _TYPESET = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
+# A currency sign stands before an amount, or after it.
+_CURRENCY = rf"(?<![\w.)])[{CURRENCIES}](?= ?-?[\d.])|(?<=\d) ?[{CURRENCIES}](?![\w.])"
+# Alone, and in a currency that never has decimal commas, 1,000 can be nothing else.
+_GROUPED_MONEY = r"\s*[-−+]?[$£]-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*"
 COMMA_IN_NUMBER = (
     "a comma in a number could mark thousands or decimals; write 1000 or 1.5, "
     "and put a space after a comma between two numbers"
@@ -30,6 +35,10 @@ def parse_formula(text: str) -> Formula:
     """Parse `text`, or raise an error that the caller locates."""
     limits.refuse_above(limits.FORMULA_CHARACTERS, len(text), "this formula has {} characters")
     return _Parser(text).parse()
+
+
+def currencies_in(text: str) -> list[str]:
+    return [sign.strip() for sign in re.findall(_CURRENCY, re.sub("`[^`]*`", "x", text))]
 
 
 def parse_numbers(text: str, values: Mapping[str, Number], count: int) -> list[float]:
@@ -66,8 +75,12 @@ class _Parser:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        pieces = re.split("(`[^`]*`)", text)
-        pieces[::2] = [piece.translate(str.maketrans(_TYPESET)) for piece in pieces[::2]]
+        bare = text.replace(",", "") if re.fullmatch(_GROUPED_MONEY, text) else text
+        pieces = re.split("(`[^`]*`)", bare)
+        pieces[::2] = [
+            re.sub(_CURRENCY, " ", piece.translate(str.maketrans(_TYPESET)))
+            for piece in pieces[::2]
+        ]
         found = re.finditer(_TOKEN, "".join(pieces))
         tokens = [(str(match.lastgroup), match.group().strip()) for match in found]
         self.tokens = [("end", ""), *reversed(tokens)]
@@ -169,8 +182,8 @@ class _Parser:
             reason = f"an operator such as * is missing before '{token}'"
             if kind == "name" and not self.text[0].isdigit():
                 reason += " (a name that has spaces goes in `backticks`)"
-        elif token in "$€£¥":
-            reason = f"leave out the {token}, and name the currency under 'unit'"
+        elif token in CURRENCIES:
+            reason = f"a {token} goes just before a number, as in {token}700"
         else:
             reason = f"'{token}' does not belong there"
         return BayesdecError(f"cannot read '{self.text}' as a number or formula: {reason}")

@@ -12,6 +12,7 @@ from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import fold, suggestion
 from bayesdec_cli.core.problem import Input, Problem
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Sequence
 from bayesdec_cli.files.scope import Scope
@@ -35,7 +36,7 @@ class Inputs:
     defaults: ClassVar[dict[str, float]] = {"cost": 0.0, "detection": 1.0, "step": 1.0}
     probability_keys: ClassVar[tuple[str, ...]] = ("detection", "p")
     # Sections whose keys are the user's names, not keywords.
-    named_sections: ClassVar[tuple[str, ...]] = ("loss", "utility", "unknowns")
+    named_sections: ClassVar[tuple[str, ...]] = (*SIGNS, "unknowns")
     # These hold names, data, the points to choose among, or how to compute.
     skipped_sections: ClassVar[tuple[str, ...]] = ("actions", "draws", "weights", "estimate", "map")
     skipped_keys: ClassVar[tuple[str, ...]] = (
@@ -67,7 +68,7 @@ class Inputs:
 
     def number(self, name: str, value: float, keys: list[str], key: str) -> Input:
         """The input at the path `keys`, whose last keyword is `key`."""
-        is_payoff = len(keys) == 2 and keys[0] in ("loss", "utility")
+        is_payoff = len(keys) == 2 and keys[0] in SIGNS
         if key in self.probability_keys and not is_payoff:
             return Input(name, value, 0, 1, self.is_linear_probability(keys))
         return Input(name, value, -math.inf, math.inf, is_payoff)
@@ -101,7 +102,7 @@ class Inputs:
         degrees = self._degrees(parameter)
         beliefs = degrees.keys() - {"loss", "cost"}
         # Entries that make room for a setting are rescaled, which bends a straight line.
-        rescaled = beliefs and self.scope.cell_settings.keys() - {"loss", "utility"}
+        rescaled = beliefs and self.scope.cell_settings.keys() - SIGNS.keys()
         payoff = max(degrees.get("loss", 0), degrees.get("cost", 0))
         degree = payoff + sum(degrees[section] for section in beliefs)
         linear = beliefs <= self.linear_sections() and not rescaled and degree <= 1

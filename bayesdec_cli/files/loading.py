@@ -11,6 +11,7 @@ from typing import Any
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names, listing, suggestion
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.files.nodes import from_python
 from bayesdec_cli.files.scope import Files
 from bayesdec_cli.files.template import Reader, Template, reader_for
@@ -86,7 +87,7 @@ def _could_be_problem(path: Path, readers: Sequence[Reader]) -> bool:
         root = read_template(path, readers).root
     except BayesdecError:
         return True
-    return bool(reader_for(root, readers) or root.get("loss") or root.get("utility"))
+    return bool(reader_for(root, readers) or any(map(root.get, SIGNS)))
 
 
 def examples() -> dict[str, Path]:

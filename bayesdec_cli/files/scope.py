@@ -11,7 +11,7 @@ from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import suggestion
 from bayesdec_cli.core.problem import Parameters
-from bayesdec_cli.files.formulas import parse_formula
+from bayesdec_cli.files.formulas import currencies_in, parse_formula
 from bayesdec_cli.files.nodes import Node
 from bayesdec_cli.files.settings import Setting
 from bayesdec_cli.files.state_table import StateTable, is_rest
@@ -42,6 +42,9 @@ class Scope:
 
     def __init__(self, parameters: Node | None, files: Files, *, exact: bool) -> None:
         self.parameters = _read_parameters(parameters)
+        self.currency: str | None = None  # the sign that amounts carry, if any does
+        for _, node in parameters.as_entries("'parameters'") if parameters else ():
+            self._note_currency(node)
         self.files = files
         self.exact = exact
         self.encoding: str | None = None  # of the tables that the problem names
@@ -56,7 +59,16 @@ class Scope:
             formula = parse_formula(node.as_text(what))
         if formula.names:
             self.uses.setdefault(self.section, []).append(formula)
+        self._note_currency(node)
         return formula
+
+    def _note_currency(self, node: Node) -> None:
+        for sign in currencies_in(node.as_text("an amount")):
+            if self.currency not in (None, sign):
+                raise node.error(
+                    f"this is in {sign}, but another amount is in {self.currency}; use one"
+                )
+            self.currency = sign
 
     def value(self, node: Node, what: str) -> Number:
         """A number, as a fraction wherever the arithmetic allows."""

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names, fold, listing, suggestion
 from bayesdec_cli.core.problem import Common, Input, Problem
-from bayesdec_cli.core.record import Measure
+from bayesdec_cli.core.record import SIGNS, Measure
 from bayesdec_cli.files.encodings import check_encoding
 from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.scope import Files, Scope
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from bayesdec_cli.files.inputs import Inputs
 
 _TEXT_KEYS = ("name", "description", "unit")
-COMMON_KEYS = (*_TEXT_KEYS, "encoding", "parameters", "loss", "utility")
+COMMON_KEYS = (*_TEXT_KEYS, "encoding", "parameters", *SIGNS)
 
 
 class Reader(ABC):
@@ -131,8 +132,8 @@ class Binding:
     def read(self) -> Problem:
         root, scope, reader = self.root, self.scope, self.reader
         fields = root.fields("a problem", (), (*reader.keys, *COMMON_KEYS))
-        if "loss" in fields and "utility" in fields:
-            root.one_of("a problem", fields, "loss", "utility")
+        has_loss = bool(fields.keys() & SIGNS)
+        word = root.one_of("a problem", fields, *SIGNS) if has_loss else "loss"
         if node := fields.get("encoding"):
             with node.blamed():
                 scope.encoding = check_encoding(node.as_text("'encoding'"))
@@ -141,8 +142,8 @@ class Binding:
             "name": texts.get("name", Path(self.template.file).stem),
             "file": self.template.file,
             "description": texts.get("description"),
-            "has_loss": "loss" in fields or "utility" in fields,
-            "measure": Measure("utility" if "utility" in fields else "loss", texts.get("unit")),
+            "has_loss": has_loss,
+            "measure": Measure(word, texts.get("unit")),
             "parameters": scope.parameters,
             "origin": self,
             "notes": scope.notes,
@@ -151,7 +152,10 @@ class Binding:
             raise root.error(
                 f"--exact is for problems with tables, but this is a {reader.name} problem"
             )
-        return reader.read(self, fields, common)
+        problem = reader.read(self, fields, common)
+        if scope.currency and not problem.measure.unit:
+            return replace(problem, measure=problem.measure._replace(unit=scope.currency))
+        return problem
 
     def refuse_if_idle(self, path: str, location: Location, ignoring: str = "") -> None:
         """Changing what the answer cannot depend on is surely a slip."""

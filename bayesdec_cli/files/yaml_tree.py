@@ -13,7 +13,7 @@ import yaml
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.errors import BayesdecError, Faults, Location
-from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA
+from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA, currencies_in
 from bayesdec_cli.files.nodes import Mapping, Node, Place, Scalar, Sequence, Source, decode_yaml
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -114,7 +114,7 @@ class _Builder:
             node = Sequence(self.children(depth), place)
             if event.flow_style and (split := _split_number(node.items)):
                 with self.faults.step():
-                    raise split.error(COMMA_IN_NUMBER)
+                    raise split.error(_without_separators(items))
         elif isinstance(event, yaml.MappingStartEvent):
             node = self.mapping(self.children(depth), place, bool(event.flow_style))
         else:
@@ -188,6 +188,15 @@ def _entry_fault(key: str, repeated: bool, flow: bool) -> str:
     return f"'{key}' has no value; give it one, or remove it{hint}"
 
 
+def _without_separators(items: list[Node]) -> str:
+    """What to say of a list in which a number was split at its comma."""
+    texts = [item.text if isinstance(item, Scalar) else "…" for item in items[:24]]
+    if not any(map(currencies_in, texts)):
+        return COMMA_IN_NUMBER
+    meant = re.sub(r", (?=\d{3}\b)", "", ", ".join(texts)) + ", …" * (len(items) > 24)
+    return f"YAML splits a list at every comma, even in an amount; write [{meant}]"
+
+
 def _split_number(items: list[Node]) -> Node | None:
     """The start of a number such as 1,000 that YAML has read as two items, if there is one."""
     tight = [
@@ -202,9 +211,10 @@ def _split_number(items: list[Node]) -> Node | None:
     mixed = len(tight) < len(items) - 1
     all_pairs = mixed and 2 * len(tight) == len(items)
     for left, right in tight:
-        if mixed or right.text.startswith("0"):
+        priced = bool(currencies_in(left.text)) and not currencies_in(right.text)
+        if mixed or priced or right.text.startswith("0"):
             pair = f"{left.text},{right.text}"
-            thousands = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?", pair)
+            thousands = re.fullmatch(r"[^\w.]{0,2}[1-9]\d{0,2},\d{3}(\.\d+)?", pair)
             if thousands or (all_pairs and re.fullmatch(r"-?\d+,\d+ ?%?", pair)):
                 return left
     return None

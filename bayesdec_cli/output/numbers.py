@@ -10,6 +10,16 @@ from bayesdec_cli.core.record import plain
 DIGITS = 4
 
 
+class MoneyAxis(str):
+    """The label of an axis, with the currency sign that its figures take."""
+
+    currency = ""
+
+
+def currency_of(label: str) -> str:
+    return label.currency if isinstance(label, MoneyAxis) else ""
+
+
 def number(value: Any, digits: int = DIGITS) -> str:
     if isinstance(value, Fraction):
         return str(plain(value))
@@ -17,7 +27,17 @@ def number(value: Any, digits: int = DIGITS) -> str:
         return "-"
     text = f"{value + 0.0:.{digits}g}"
     # Digits before the point are never rounded away.
-    return f"{value:.0f}" if "e+" in text and abs(value) < 1e15 else text
+    if "e+" in text and abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.{digits}g}"
+
+
+def with_currency(figure: str, sign: str) -> str:
+    """`-$1,200` or `$22.50`. Without a sign, the figure stays as it is."""
+    if not sign or figure == "-":
+        return figure
+    cents = "0" if figure[-2:-1] == "." else ""
+    return f"-{sign}{figure[1:]}{cents}" if figure[0] == "-" else f"{sign}{figure}{cents}"
 
 
 def probability(value: Any) -> str:

@@ -1,5 +1,6 @@
 """Wording and small tables that several reports share."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import counted, listing
-from bayesdec_cli.core.record import Measure
+from bayesdec_cli.core.record import CURRENCIES, Measure
 from bayesdec_cli.core.result import Diagnostics, Verdict
 from bayesdec_cli.output.blocks import MOST_ROWS, Block, Chosen, Table, left_out
-from bayesdec_cli.output.numbers import distinct, number
+from bayesdec_cli.output.numbers import DIGITS, MoneyAxis, distinct, number, with_currency
 
 
 def expected(measure: Measure) -> str:
@@ -18,16 +19,35 @@ def expected(measure: Measure) -> str:
 
 
 def bayes_risk(measure: Measure) -> str:
-    return "Bayes utility" if measure.sign < 0 else "Bayes risk"
+    """Those who write `payoff` or `cost` have not met the statistician's words."""
+    names = {"loss": "Bayes risk", "utility": "Bayes utility"}
+    return names.get(measure.word) or expected(measure)
+
+
+def currency(measure: Measure) -> str:
+    """The sign that starts a unit such as `$` or `£ a patient`, or nothing."""
+    found = re.match(rf"[{CURRENCIES}](?= |$)", measure.unit or "")
+    return found[0] if found else ""
+
+
+def money(measure: Measure, value: Any, digits: int = DIGITS) -> str:
+    """An amount for a cell of a table: with its currency, but not the rest of its unit."""
+    return with_currency(number(value, digits), currency(measure))
 
 
 def with_unit(measure: Measure, figure: str) -> str:
-    return f"{figure} {measure.unit}" if measure.unit else figure
+    sign = currency(measure)
+    return (
+        f"{with_currency(figure, sign)} {(measure.unit or '').removeprefix(sign).strip()}".strip()
+    )
 
 
-def axis(measure: Measure) -> str:
-    unit = measure.unit
-    return f"{expected(measure)} ({unit})" if unit else expected(measure)
+def axis(measure: Measure, name: str = "") -> str:
+    """The label of an axis of amounts, which are expected losses unless it has another name."""
+    name = name or expected(measure)
+    label = MoneyAxis(f"{name} ({measure.unit})" if measure.unit else name)
+    label.currency = currency(measure)
+    return label
 
 
 def amount(measure: Measure, loss: Any) -> str:
@@ -38,7 +58,7 @@ def amount(measure: Measure, loss: Any) -> str:
 def against(measure: Measure, loss: Any, other: Any) -> str:
     """`3.76 a person, against 4.8`."""
     first, second = distinct([loss, other])
-    return f"{with_unit(measure, first)}, against {second}"
+    return f"{with_unit(measure, first)}, against {with_currency(second, currency(measure))}"
 
 
 def choose(verdict: Verdict) -> str:
@@ -57,8 +77,8 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def loss_cells(losses: Array, best: Array) -> list[str]:
-    figures = distinct(losses)
+def loss_cells(measure: Measure, losses: Array, best: Array) -> list[str]:
+    figures = (with_currency(text, currency(measure)) for text in distinct(losses))
     return [Chosen(text) if chosen else text for text, chosen in zip(figures, best, strict=True)]
 
 
@@ -70,7 +90,7 @@ def leading(keys: Array, most: int = MOST_ROWS) -> Array:
 def actions_table(title: str, verdict: Verdict, **columns: list[str]) -> Iterator[Block]:
     """Each action with its expected loss. Of many, the best are shown."""
     shown = leading(verdict.gaps)
-    losses = loss_cells(verdict.losses[shown], verdict.best[shown])
+    losses = loss_cells(verdict.measure, verdict.losses[shown], verdict.best[shown])
     rows = [
         [verdict.actions.label(action), loss, *(cells[action] for cells in columns.values())]
         for action, loss in zip(shown, losses, strict=True)

@@ -1,6 +1,7 @@
 """Policies compared."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.result import Risks, Score
 from bayesdec_cli.output import blocks, phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
-from bayesdec_cli.output.numbers import number, probability
+from bayesdec_cli.output.numbers import probability
 from bayesdec_cli.output.view import View
 
 _MOST_POLICIES = 81
@@ -17,17 +18,20 @@ _MOST_POLICIES = 81
 class RisksView(View[Risks]):
     def report(self) -> Iterator[Block]:
         risks, states, flags = self.result, self._states(), self._flags()
+        money = partial(phrases.money, risks.measure)
         yield Answer(self._answer())
         regrets = np.array([score.regret for score in risks.policies])
         scores = [risks.policies[index] for index in phrases.leading(regrets, _MOST_POLICIES)]
         optimal = np.array([not score.regret and score.allowed is not False for score in scores])
-        figures = phrases.loss_cells(np.array([score.bayes_risk for score in scores]), optimal)
+        figures = phrases.loss_cells(
+            risks.measure, np.array([score.bayes_risk for score in scores]), optimal
+        )
         shown = states if len(states) <= blocks.MOST_COLUMNS else []
         header = ["policy", phrases.bayes_risk(risks.measure), "regret"]
         rows = [
             [
-                *(score.policy, figure, number(score.regret)),
-                *(number((score.risk_by_state or {})[state]) for state in shown),
+                *(score.policy, figure, money(score.regret)),
+                *(money((score.risk_by_state or {})[state]) for state in shown),
                 *({True: "yes", False: "no", None: "-"}[getattr(score, flag)] for flag in flags),
             ]
             for score, figure in zip(scores, figures, strict=True)
@@ -36,7 +40,9 @@ class RisksView(View[Risks]):
         yield Table(title, [*header, *(f"if {state}" for state in shown), *flags], rows)
         yield from left_out(len(risks.policies), "policies", _MOST_POLICIES)
         if shown != states:
-            yield Aside(f"The risk in each of {len(states):,} states is left out; --json has it.")
+            yield Aside(
+                f"The {phrases.expected(risks.measure)} in each of {len(states):,} states is left out; --json has it."
+            )
         for score in scores:
             yield from _minimax(score)
 
@@ -67,7 +73,8 @@ class RisksView(View[Risks]):
         risk = f"{phrases.bayes_risk(measure)} {phrases.amount(measure, best.bayes_risk)}"
         if best.policy == "optimal":
             return f"The optimal policy has {risk}."
-        gap = f"which is {number(best.regret)} worse than the optimal {number(risks.optimum)}"
+        regret, optimum = (phrases.money(measure, x) for x in (best.regret, risks.optimum))
+        gap = f"which is {regret} worse than the optimal {optimum}"
         if not best.regret:
             gap = "which is optimal"
         if best.allowed is False:

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from bayesdec_cli.core.record import CURRENCIES
 from bayesdec_cli.output.blocks import Answer, Aside, Block, Chosen, Lines, Table
 from bayesdec_cli.output.text import printable
 
@@ -64,7 +65,7 @@ def _marked(table: Table, column: int) -> list[Text]:
     cells = [row[column] for row in table.rows]
     texts = [_text(cell).append("*" * isinstance(cell, Chosen)) for cell in cells]
     if column not in table.words:
-        tails = [len(text.plain.lstrip("-0123456789,")) for text in texts]
+        tails = [len(text.plain.lstrip(f"-0123456789,{CURRENCIES}")) for text in texts]
         for text, tail in zip(texts, tails, strict=True):
             text.append(_PAD * (max(tails) - tail))
     return texts

@@ -12,6 +12,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Faults
 from bayesdec_cli.core.names import Names, suggestion
 from bayesdec_cli.core.problem import Common
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.families import Beta, Gamma, Normal
 from bayesdec_cli.distributions.point_losses import PointLoss
@@ -65,7 +66,7 @@ def read_quantity_problem(
 def _names_used(fields: dict[str, Node]) -> list[str]:
     """In the formulas, `estimate` and `weights`. Faults are left for their own readers to find."""
     names: list[str] = []
-    loss = fields.get("loss") or fields.get("utility")
+    loss = next((fields[word] for word in SIGNS if word in fields), None)
     for _, value in loss.entries if isinstance(loss, Mapping) else ():
         with suppress(BayesdecError):
             names += parse_formula(value.as_text("a formula")).names

@@ -33,11 +33,13 @@ class ActionsView(View[ActionsSolution]):
         yield Answer(self._answer())
         columns = {
             "chance of being best": list(map(probability, solution.probability_best.values())),
-            "regret": list(map(number, solution.regret.values())),
+            "regret": [phrases.money(solution.measure, x) for x in solution.regret.values()],
         }
         gap = ""
         if any(solution.difference_error.values()):
-            errors = [number(error, 2) for error in solution.difference_error.values()]
+            errors = [
+                phrases.money(solution.measure, x, 2) for x in solution.difference_error.values()
+            ]
             errors[solution.choice] = "-"
             columns["error of the gap"] = errors
             gap = _ERROR_OF_THE_GAP

@@ -97,7 +97,8 @@ def one_way(result: OneWayAnalysis) -> Iterator[Block]:
         rows = [
             [
                 sweep.name,
-                *map(number, (sweep.value, sweep.edges[0], sweep.edges[-1], sweep.swing)),
+                *map(number, (sweep.value, sweep.edges[0], sweep.edges[-1])),
+                phrases.money(sweep.measure, sweep.swing),
                 listing(labels(sweep, sweep.switches), most=_MOST_LISTED) or "none",
             ]
             for sweep in ranked[:MOST_ROWS]

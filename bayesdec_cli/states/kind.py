@@ -9,6 +9,7 @@ from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.core.problem import Common, Problem
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.template import Binding
@@ -139,7 +140,7 @@ class States(Kind[StatesProblem]):
         if in_test or keys == ("likelihood",):
             if is_densities(node) or (is_yes_or_no(node) and fold(rest) in YES_OR_NO_KEYS):
                 return None
-        elif keys not in (("prior",), ("loss",), ("utility",)):
+        elif len(keys) > 1 or keys[0] not in ("prior", *SIGNS):
             return None
         return f"tests.{keys[1]}.likelihood" if in_test else keys[0]
 

@@ -11,6 +11,7 @@ from bayesdec_cli.core.errors import Faults
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.problem import Common
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.layout import (
     check_size,
@@ -171,7 +172,7 @@ def _column_orders(root: Node, scope: Scope) -> tuple[list[list[str]], int | Non
     tests = root.get("tests")
     holders = [test for _, test in tests.entries] if isinstance(tests, Mapping) else []
     likelihoods = [holder.get("likelihood") for holder in (root, *holders)]
-    payoffs, rows = root.get("loss") or root.get("utility"), root.get("rows")
+    payoffs, rows = next(filter(None, map(root.get, SIGNS)), None), root.get("rows")
     orders, width = [], None
     for node in filter(None, (*likelihoods, payoffs)):
         table = resolve(node, scope)
@@ -208,7 +209,7 @@ def _read_loss(
     if rows is None and not isinstance(node, Scalar) and not any(each.round for each in settings):
         _refuse_if_ambiguous(key, table, states)
     scope.tables[key] = table
-    values = -table.values if key == "utility" else table.values
+    values = -table.values if SIGNS[key] < 0 else table.values
     if not scope.exact and abs(values).max() > limits.LOSS:
         raise node.error(
             f"a {key} beyond {limits.LOSS:g} is too large to average; use a larger unit"
@@ -219,8 +220,8 @@ def _read_loss(
 def _zero_one(
     key: str, node: Scalar, scope: Scope, states: Names, actions: Names | None
 ) -> StateTable:
-    if key == "utility" or not (node.says("zero-one") or node.says("l0")):
-        other = "" if key == "utility" else ", or zero-one"
+    if SIGNS[key] < 0 or not (node.says("zero-one") or node.says("l0")):
+        other = "" if SIGNS[key] < 0 else ", or zero-one"
         raise node.error(f"the {key} must be a table or the name of a file{other}; not {node.kind}")
     if actions and not states.are(actions):
         raise node.error("zero-one has one action for each state, named after it; remove 'actions'")

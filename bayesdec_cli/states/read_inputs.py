@@ -4,6 +4,7 @@ import math
 from typing import ClassVar
 
 from bayesdec_cli.core.problem import Input
+from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.files.inputs import Inputs
 from bayesdec_cli.files.nodes import Node
 from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
@@ -14,7 +15,7 @@ class StatesInputs(Inputs):
     problem: StatesProblem
     defaults: ClassVar = {"cost": 0.0, "repeat": 1.0}
     probability_keys = ("sensitivity", "specificity", "p")
-    named_sections = ("loss", "utility", "tests", "likelihood")
+    named_sections = (*SIGNS, "tests", "likelihood")
     skipped_sections = ("states", "actions", "observations", "rows")
     skipped_keys = ("detects",)
 

@@ -1,6 +1,7 @@
 """The decision from the prior alone or from a table, and what every states report ends with."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from bayesdec_cli.output.blocks import (
     Table,
     left_out,
 )
-from bayesdec_cli.output.numbers import number, probability
+from bayesdec_cli.output.numbers import probability
 from bayesdec_cli.output.view import View
 from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
 from bayesdec_cli.states.solve import PriorSolution, StatesSolution, TableSolution
@@ -120,12 +121,16 @@ def closing(solution: StatesSolution, *more: list[str]) -> Iterator[Block]:
 
 
 def _figures(solution: StatesSolution, *more: list[str]) -> Table:
-    rows = [[phrases.bayes_risk(solution.measure), number(solution.bayes_risk)], *more]
+    money = partial(phrases.money, solution.measure)
+    rows = [
+        [phrases.sentence(phrases.bayes_risk(solution.measure)), money(solution.bayes_risk)],
+        *more,
+    ]
     if (error := solution.error_probability) is not None:
         rows.append(["Probability of error", probability(error)])
     if solution.evsi is not None:
-        rows.append(["Value of the observation (EVSI)", number(solution.evsi)])
-    rows.append(["Value of knowing the state (EVPI)", number(solution.evpi)])
+        rows.append(["Value of the observation (EVSI)", money(solution.evsi)])
+    rows.append(["Value of knowing the state (EVPI)", money(solution.evpi)])
     return Table("In all", ["figure", "value"], rows)
 
 
@@ -179,7 +184,7 @@ def _policy_table(solution: TableSolution) -> Table:
         cells = ["-"] * (1 + len(header))
         if verdict := solution.verdict(row):
             shown = slice(None) if every_action else slice(verdict.choice, verdict.choice + 1)
-            losses = phrases.loss_cells(verdict.losses[shown], verdict.best[shown])
+            losses = phrases.loss_cells(verdict.measure, verdict.losses[shown], verdict.best[shown])
             tied = listing([verdict.action, *verdict.ties], "or", 3)
             cells = [tied if verdict.ties else actions.label(verdict.choice), *losses]
         rows.append([observations.label(row), *cells])
