@@ -163,7 +163,9 @@ class UtilityFunction(Attitude):
 
     def inverse(self, disutility: Array, least: Array, most: Array) -> Array:
         """The loss, between these, that has a given disutility."""
-        return first_true(lambda loss: self.disutility(loss) >= disutility, least, most, whole=False)
+        return first_true(
+            lambda loss: self.disutility(loss) >= disutility, least, most, whole=False
+        )
 
     def _error(self, fault: str) -> BayesdecError:
         meaning = "x is the total payoff, or minus the total loss, after any costs"

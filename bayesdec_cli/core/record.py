@@ -25,6 +25,9 @@ from typing import (
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from bayesdec_cli.core.attitude import Attitude
+
 T = TypeVar("T")
 Json: TypeAlias = dict[str, Any]
 Loss: TypeAlias = Annotated[T, "loss"]
@@ -35,6 +38,7 @@ SIGNS = {"loss": 1, "utility": -1, "cost": 1, "payoff": -1}
 CURRENCIES = "$£€¥₹"
 
 _UTILITY_KEYS = {"expected_loss": "expected_utility", "bayes_risk": "bayes_utility"}
+_ATTITUDE_KEYS = {"expected_loss": "certain_equivalent", "bayes_risk": "bayes_certain_equivalent"}
 
 
 class Measure(NamedTuple):
@@ -42,6 +46,7 @@ class Measure(NamedTuple):
 
     word: str = "loss"
     unit: str | None = None
+    attitude: "Attitude | None" = None  # with one, each expected loss is a certain equivalent
 
     @property
     def sign(self) -> int:
@@ -50,7 +55,8 @@ class Measure(NamedTuple):
 
     def key(self, name: str) -> str:
         """The name that a field has in the JSON."""
-        return (_UTILITY_KEYS.get(name, name) if self.sign < 0 else name).removesuffix("_")
+        keys = _ATTITUDE_KEYS if self.attitude else _UTILITY_KEYS if self.sign < 0 else {}
+        return keys.get(name, name).removesuffix("_")
 
 
 class computed(cached_property[T]):  # noqa: N801

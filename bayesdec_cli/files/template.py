@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from bayesdec_cli.files.inputs import Inputs
 
 _TEXT_KEYS = ("name", "description", "unit")
-COMMON_KEYS = (*_TEXT_KEYS, "encoding", "parameters", *SIGNS)
+_ATTITUDE_KEYS = ("risk_tolerance", "utility_function")
+COMMON_KEYS = (*_TEXT_KEYS, *_ATTITUDE_KEYS, "encoding", "parameters", *SIGNS)
 
 
 class Reader(ABC):
