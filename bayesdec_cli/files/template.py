@@ -153,6 +153,11 @@ class Binding:
             raise root.error(
                 f"--exact is for problems with tables, but this is a {reader.name} problem"
             )
+        if fields.keys() & _ATTITUDE_KEYS:
+            from bayesdec_cli.files.read_attitude import read_attitude
+
+            attitude = read_attitude(root, fields, scope)
+            common["measure"] = common["measure"]._replace(attitude=attitude)
         problem = reader.read(self, fields, common)
         if scope.currency and not problem.measure.unit:
             return replace(problem, measure=problem.measure._replace(unit=scope.currency))

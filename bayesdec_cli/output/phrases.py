@@ -15,13 +15,15 @@ from bayesdec_cli.output.numbers import DIGITS, MoneyAxis, distinct, number, wit
 
 
 def expected(measure: Measure) -> str:
+    if measure.attitude:
+        return "certain equivalent" if measure.sign < 0 else f"certain equivalent {measure.word}"
     return f"expected {measure.word}"
 
 
 def bayes_risk(measure: Measure) -> str:
     """Those who write `payoff` or `cost` have not met the statistician's words."""
     names = {"loss": "Bayes risk", "utility": "Bayes utility"}
-    return names.get(measure.word) or expected(measure)
+    return expected(measure) if measure.attitude else names.get(measure.word, expected(measure))
 
 
 def currency(measure: Measure) -> str:
