@@ -114,7 +114,7 @@ class _Builder:
             node = Sequence(self.children(depth), place)
             if event.flow_style and (split := _split_number(node.items)):
                 with self.faults.step():
-                    raise split.error(_without_separators(items))
+                    raise split.error(_without_separators(node.items))
         elif isinstance(event, yaml.MappingStartEvent):
             node = self.mapping(self.children(depth), place, bool(event.flow_style))
         else:

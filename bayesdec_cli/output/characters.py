@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.output.numbers import distinct, number
+from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
 from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Tornado
 from bayesdec_cli.output.terminal import make_console
 from bayesdec_cli.output.text import printable
@@ -53,10 +53,15 @@ class _Canvas:
     """A grid of characters inside labelled axes."""
 
     def __init__(
-        self, x: tuple[float, float], y: tuple[float, float], width: int, height: int
+        self,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        width: int,
+        height: int,
+        sign: str = "",
     ) -> None:
         self.x, self.y = x, y
-        self.ticks = distinct(y, 3)
+        self.ticks = [with_currency(text, sign) for text in distinct(y, 3)]
         self.margin = max(5, *map(len, self.ticks)) + 2
         self.width, self.height = width - self.margin, height
         self.cells: list[list[Pen]] = [[(" ", "")] * self.width for _ in range(height)]
@@ -81,7 +86,7 @@ class _Canvas:
             tick = f"{ticks[row]} ┤" if row in ticks else "│"
             yield Text.assemble(tick.rjust(self.margin), *self.cells[row])
         yield Text("└".rjust(self.margin) + "─" * self.width)
-        low, high = distinct(self.x, 3)
+        low, high = (with_currency(text, currency_of(x_label)) for text in distinct(self.x, 3))
         room = self.width - len(low) - len(high) - cell_len(label := printable(x_label))
         before, after = " " * max(1, room // 2), " " * max(1, room - room // 2)
         yield Text(" " * self.margin + low + before + label + after + high)
@@ -105,7 +110,13 @@ def _legend(entries: Iterable[tuple[Pen, str]], width: int) -> Iterator[Text]:
 def _chart(chart: Chart, width: int) -> Iterator[Text]:
     heights = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in chart.curves] + [[]])
     low, high = (float(heights.min()), float(heights.max())) if len(heights) else (0.0, 1.0)
-    canvas = _Canvas(chart.x_range, (0 if 0 < low < high / 20 else low, high), width, _HEIGHT)
+    canvas = _Canvas(
+        chart.x_range,
+        (0 if 0 < low < high / 20 else low, high),
+        width,
+        _HEIGHT,
+        currency_of(chart.y_label),
+    )
     for mark in chart.marks:
         for row in canvas.cells:
             row[canvas.column(mark.x)] = ("┊", "dim")
@@ -152,13 +163,15 @@ def _rows(
 def _bars(bars: Bars, width: int) -> Iterator[Text]:
     labels = [f"{group}  {name}".strip() for group in bars.groups for name in bars.series]
     values, best = bars.values.ravel(), bars.best.ravel().tolist()
-    ends = [number(value) + "*" * starred for value, starred in zip(values, best, strict=True)]
+    figures = (with_currency(number(value), currency_of(bars.label)) for value in values)
+    ends = [text + "*" * starred for text, starred in zip(figures, best, strict=True)]
     return _rows(labels, np.column_stack([values * 0, values]), ends, 0, width)
 
 
 def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
     spans = np.array([swing[1:] for swing in tornado.swings])
-    ends = [f"{number(low)} to {number(high)}" for low, high in spans]
+    sign = currency_of(tornado.label)
+    ends = [" to ".join(with_currency(number(end), sign) for end in span) for span in spans]
     yield from _rows([swing.label for swing in tornado.swings], spans, ends, tornado.centre, width)
     yield Text(f"{printable(tornado.label)}; │ marks where it is now")
 

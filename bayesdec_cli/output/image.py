@@ -10,13 +10,15 @@ from typing import Any, BinaryIO
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap, PowerNorm, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
+from matplotlib.ticker import Formatter
 
-from bayesdec_cli.output.numbers import number
+from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
 from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Tornado, Tree
 from bayesdec_cli.output.text import printable
 
@@ -49,6 +51,19 @@ class _Picture(Figure):
     def _repr_png_(self) -> bytes:
         save(self, data := io.BytesIO(), "png")
         return data.getvalue()
+
+
+class _Ticks(Formatter):
+    def __init__(self, currency: str) -> None:
+        self.currency = currency
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return with_currency(number(x), self.currency)
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        noise = 1e-9 * np.ptp(values) if len(values) else 0  # as in a tick at 0.1 + 0.2 - 0.3
+        figures = distinct((0.0 if abs(x) < noise else x for x in values), 6)
+        return [with_currency(text, self.currency) for text in figures]
 
 
 def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
@@ -90,6 +105,12 @@ def _settings() -> Any:
 
 def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(printable(text), width)
+
+
+def label_axis(axis: Axis, label: str, width: int = 100) -> None:
+    """Ticks are written as tables write numbers, and as money if the label is of money."""
+    axis.set_label_text(_wrapped(label, width))
+    axis.set_major_formatter(_Ticks(currency_of(label)))
 
 
 def _colour(index: int) -> str:
@@ -152,7 +173,9 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
             path_effects=_HALO,
         )
     axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= top])
-    axes.set(xlim=(low, high), xlabel=printable(chart.x_label), ylabel=_wrapped(chart.y_label, 30))
+    axes.set_xlim(low, high)
+    label_axis(axes.xaxis, chart.x_label)
+    label_axis(axes.yaxis, chart.y_label, 30)
     return legend + [(patch, label) for label, patch in shaded.items() if label not in drawn]
 
 
@@ -163,13 +186,16 @@ def _bars(bars: Bars, axes: Axes) -> Legend:
         values, best = bars.values[:, index], bars.best[:, index].tolist()
         at = np.arange(len(values)) - 0.4 + width * (index + 0.5)
         colours = [to_rgba(_colour(index), 1 if b or not bars.best.any() else 0.4) for b in best]
-        figures = [number(v, 3) * few + "*" * b for v, b in zip(values, best, strict=True)]
+        figures = [
+            with_currency(number(v, 3), currency_of(bars.label)) * few + "*" * b
+            for v, b in zip(values, best, strict=True)
+        ]
         axes.bar_label(axes.bar(at, values, width * 0.94, color=colours), figures)
         legend.append((Patch(color=_colour(index)), name))
     groups = [_wrapped(group, 18) for group in bars.groups]
     axes.set_xticks(range(len(groups)), groups, rotation=90 if len(groups) > 8 else 0)
     axes.axhline(0, color="black", linewidth=0.8)
-    axes.set_ylabel(_wrapped(bars.label, 45))
+    label_axis(axes.yaxis, bars.label, 45)
     axes.margins(y=0.08)
     return legend if len(legend) > 1 else []
 
@@ -182,7 +208,7 @@ def _tornado(tornado: Tornado, axes: Axes) -> Legend:
     axes.axvline(tornado.centre, color="black", linewidth=1)
     axes.invert_yaxis()
     axes.use_sticky_edges = False
-    axes.set_xlabel(printable(tornado.label))
+    label_axis(axes.xaxis, tornado.label)
     return []
 
 

@@ -26,6 +26,11 @@ def bayes_risk(measure: Measure) -> str:
     return expected(measure) if measure.attitude else names.get(measure.word, expected(measure))
 
 
+def risk(measure: Measure) -> str:
+    """What a policy's mean outcome in one state is called."""
+    return "risk" if measure.word == "loss" else expected(measure)
+
+
 def currency(measure: Measure) -> str:
     """The sign that starts a unit such as `$` or `£ a patient`, or nothing."""
     found = re.match(rf"[{CURRENCIES}](?= |$)", measure.unit or "")

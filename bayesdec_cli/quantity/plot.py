@@ -105,4 +105,6 @@ def losses_chart(solution: ActionsSolution) -> Chart:
     key = solution.measure.word
     title = f"The {key} of {some(shown, len(actions), 'action')}"
     title += f", with the means of the best {len(marked)}" * (len(marked) < len(actions))
-    return Chart(title, key, "chance of this or less", curves, marks=marks)
+    return Chart(
+        title, phrases.axis(solution.measure, key), "chance of this or less", curves, marks=marks
+    )

@@ -70,7 +70,7 @@ def _actions_taken(summary: RowSummary) -> Iterator[Block]:
 
 def _against_baselines(policies: Verdict) -> Iterator[Block]:
     shown = phrases.leading(policies.gaps)
-    cells = phrases.loss_cells(summary.measure, policies.losses[shown], policies.best[shown])
+    cells = phrases.loss_cells(policies.measure, policies.losses[shown], policies.best[shown])
     rows = [[policies.actions[policy], cell] for policy, cell in zip(shown, cells, strict=True)]
     title = f"Mean realised {policies.measure.word} (* marks the best)"
     yield Table(title, ["policy", "realised"], rows)

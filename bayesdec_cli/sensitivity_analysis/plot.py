@@ -63,7 +63,9 @@ def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
         yield _acceptability(sweep)
         evpi = _curve(sweep, "EVPI", [point.evpi for point in sweep.curve])
         title = "The value of perfect information"
-        yield Chart(title, sweep.name, "EVPI", [evpi], marks=_marks(sweep))
+        yield Chart(
+            title, sweep.name, phrases.axis(sweep.measure, "EVPI"), [evpi], marks=_marks(sweep)
+        )
     places = [_place(point) for point in sweep.curve]
     if names := list(places[0])[:_MOST_LINES]:
         curves = [_curve(sweep, name, [each[name] for each in places]) for name in names]

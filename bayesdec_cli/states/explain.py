@@ -31,7 +31,7 @@ class StatesRisksView(RisksView):
             assert score.risk_by_state
             assert score.confusion is not None
             lines = [
-                f"  risk if {name} = {weighted(score.confusion[:, state], loss[:, state])}{spent}"
+                f"  {phrases.risk(problem.measure)} if {name} = {weighted(score.confusion[:, state], loss[:, state])}{spent}"
                 f" = {figure(score.risk_by_state[name])}"
                 for state, name in enumerate(problem.states.names[:MOST_ROWS])
             ]
@@ -57,9 +57,11 @@ def solution_working(solution: StatesSolution, rule: Iterable[Block] = ()) -> It
             terms = weighted(confusion[:, state], loss[:, state])
             if isinstance(spend, np.ndarray):
                 terms += f" {'-' if sign < 0 else '+'} {figure(spend[state])} for tests"
-            lines.append(f"  risk if {name} = {terms} = {figure(risks[state])}")
+            lines.append(
+                f"  {phrases.risk(problem.measure)} if {name} = {terms} = {figure(risks[state])}"
+            )
         yield Lines(f"In each state: p(action | state) × {problem.measure.word}", lines)
-    title = "Average the risk in each state over the prior"
+    title = f"Average the {phrases.risk(problem.measure)} in each state over the prior"
     yield Lines(title, _totals(solution, weighted(problem.prior, risks)))
     yield from _left_out(problem)
 

@@ -33,7 +33,7 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for 
         (PRIOR + "loss: {go: 1,000}", "comma"),
         (PRIOR + "loss:\n  go: 1,000", "comma"),
         (PRIOR + "loss: {go: min(1, 2)}", "quotes"),
-        (PRIOR + "loss: {go: $5}", "leave out the $"),
+        (PRIOR + "loss: {go: $ * 5}", "just before a number"),
         (PRIOR + "loss: {go: 1/0}", "divides by zero"),
         (PRIOR + "loss: {go: nan}", "neither a number nor a parameter"),
         (PRIOR + "loss: {go: 9^9^9^9}", "too large"),
