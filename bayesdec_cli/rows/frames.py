@@ -12,7 +12,7 @@ from bayesdec_cli.core.names import fold, listing
 from bayesdec_cli.core.record import Loss, Record
 from bayesdec_cli.files.tables.frames import FrameTable
 from bayesdec_cli.rows.added import AddedColumns
-from bayesdec_cli.rows.cells import position_of
+from bayesdec_cli.rows.beliefs import position_of
 from bayesdec_cli.rows.decisions import Decider, Decisions
 from bayesdec_cli.rows.summary import RowSummary, summarise
 from bayesdec_cli.states.problem import StatesProblem

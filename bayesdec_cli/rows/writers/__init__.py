@@ -7,8 +7,7 @@ from bayesdec_cli.files.tables import DataTable
 from bayesdec_cli.files.tables.delimited import DelimitedTable
 from bayesdec_cli.files.tables.json_lines import JsonLinesTable
 from bayesdec_cli.rows.added import AddedColumns
-from bayesdec_cli.rows.writers.converted import Converted
-from bayesdec_cli.rows.writers.passed import PassedDelimited, PassedJsonLines
+from bayesdec_cli.rows.writers.text import Converted, PassedDelimited, PassedJsonLines
 from bayesdec_cli.rows.writers.writer import RowWriter
 
 
