@@ -17,11 +17,14 @@ RARE_ERROR = 4e-3  # relative, of what rests on rare events
 
 def normal_points(start: int, stop: int, dimension: int, seed: int) -> Array:
     """A stretch of one replicate: standard normal, of shape (dimension, points)."""
-    from scipy.special import ndtri
-
     points = np.outer(_steps(dimension), np.arange(start, stop, dtype=float))
     points += np.random.default_rng(seed).random((dimension, 1))
     points -= np.floor(points)
+    if dimension == 2:  # Box and Muller's transform does as well, and spares a search scipy.
+        radius, angle = np.sqrt(-2 * np.log1p(-points[0])), math.tau * points[1]
+        return np.array([radius * np.cos(angle), radius * np.sin(angle)])
+    from scipy.special import ndtri
+
     return np.asarray(ndtri(np.maximum(points, math.ulp(1) / 16, out=points), out=points))
 
 

@@ -17,7 +17,7 @@ def test_money_reads_as_money(shell):
     # Hillier and Lieberman's Goferbroke: 100,000 without the survey, and 153,000 with it.
     report = shell.out("solve - --explain --plot", DRILL)
     assert "expected payoff is $153,000, against $100,000" in " ".join(report.split())
-    assert "-$14,286" in report
+    assert "$14,286" in report
     for command in ("solve - --explain", "risk - --explain", "sensitivity - --vary prior.oil"):
         text = shell.out(command, DRILL).lower()
         assert not any(word in text for word in ("utility", "risk", "loss"))

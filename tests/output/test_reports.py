@@ -34,7 +34,7 @@ def test_the_working_can_be_marked(shell):
 
 def test_names_in_a_terminal(shell):
     report = shell.out("solve -", AWKWARD)
-    assert all(text in report for text in ("[bold]x", "[/x]", r"\x1b[31m:smile:", "1234567*"))
+    assert all(text in report for text in ("[bold]x", "[/x]", r"\x1b[31m:smile:", "1,234,567*"))
     assert "\x1b" not in report
 
 
@@ -55,7 +55,7 @@ def test_a_wide_table_is_split_and_nothing_is_cut(shell):
     loss = {name: 123456789012 + index for index, name in enumerate(names)}
     report = shell.out("solve -", json.dumps({"prior": [1], "likelihood": [[1]], "loss": loss}))
     assert max(map(len, report.splitlines())) <= 80
-    assert all(report.count(name) >= 2 and str(value) in report for name, value in loss.items())
+    assert all(report.count(name) >= 2 and f"{value:,}" in report for name, value in loss.items())
 
 
 def test_a_large_problem_says_what_is_left_out(shell):
@@ -67,7 +67,7 @@ def test_a_large_problem_says_what_is_left_out(shell):
 
 def test_numbers_do_not_mislead():
     assert number(1e-9) == "1e-09"
-    assert number(123456789.0) == "123456789"
+    assert number(123456789.0) == "123,456,789"
     assert probability(0.9999993) == "0.9999993"
     assert distinct([1.00001, 1.00002]) == ["1.00001", "1.00002"]
 
