@@ -7,8 +7,9 @@ from bayesdec_cli.kind import Kind
 from bayesdec_cli.quantity.kind import Quantity
 from bayesdec_cli.search.kind import Search
 from bayesdec_cli.states.kind import States
+from bayesdec_cli.tree.kind import Tree
 
-KINDS: tuple[Kind[Any], ...] = (Search(), Quantity(), States())
+KINDS: tuple[Kind[Any], ...] = (Tree(), Search(), Quantity(), States())
 
 
 def kind_of(problem: Problem) -> Kind[Any]:

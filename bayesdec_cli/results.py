@@ -15,6 +15,7 @@ from bayesdec_cli.states.densities.regions import RegionSolution
 from bayesdec_cli.states.observed import ObservedPosterior, ObservedSolution, TablePosterior
 from bayesdec_cli.states.plans.solve import ObservedPlan, PlanSolution
 from bayesdec_cli.states.solve import PriorSolution, StatesSolution, TableSolution
+from bayesdec_cli.tree.solve import TreeSolution, TreeVerdict
 
 __all__ = [
     "ActionsSolution",
@@ -40,5 +41,7 @@ __all__ = [
     "TablePosterior",
     "TableSolution",
     "ThresholdAnalysis",
+    "TreeSolution",
+    "TreeVerdict",
     "Verdict",
 ]

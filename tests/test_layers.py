@@ -12,13 +12,13 @@ PACKAGE = ROOT / "bayesdec_cli"
 LAYERS = [
     *("core", "output", "files", "kind"),
     *("distributions", "sample", "draws"),
-    *("states", "quantity", "search", "kinds"),
+    *("states", "quantity", "search", "tree", "kinds"),
     *("rows", "sensitivity_analysis"),
     *("api", "results", "__init__", "commands", "__main__"),
 ]
 READERS = r"(files|draws)\..*|.*\.read\w*"
 REPORTS = r"output\..*|.*\.(report|explain|plot)\w*"
-SOLVERS = r"(core|distributions|sample|states|quantity|search)\..*"
+SOLVERS = r"(core|distributions|sample|states|quantity|search|tree)\..*"
 
 
 def module(path):

@@ -22,6 +22,10 @@ PLAN_NODES = 50_000_000
 RULES = 20_000
 PROGRAM_CELLS = 10_000_000
 INPUTS = 5_000
+TREE_NODES = 2_000_000
+TREE_ROWS = 1_000_000
+EVENTS = 1_000
+EVENT_CELLS = 50_000_000
 
 
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:

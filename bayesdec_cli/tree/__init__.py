@@ -1,0 +1,1 @@
+"""Decision trees, with events whose probabilities follow Bayes' rule along each path."""

@@ -1,0 +1,65 @@
+"""A decision tree. What the file writes once and reuses by an alias is one node here too."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from bayesdec_cli.core.arrays import Number
+from bayesdec_cli.core.errors import BayesdecError
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.tree.events import Events
+
+NodeKind: TypeAlias = Literal["decide", "chance", "observe", "end"]
+
+
+class Cell(Protocol):
+    """A number or a formula, as and where it was typed."""
+
+    text: str
+
+    def error(self, message: str) -> BayesdecError: ...
+
+
+class Branch(NamedTuple):
+    """`loss` is what is paid on the way to `node`: the cost, less the payoff."""
+
+    name: str
+    node: "TreeNode"
+    loss: Number
+    payoff: Cell | None = None
+    cost: Cell | None = None
+    p: Cell | None = None
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class TreeNode:
+    """A node that observes has a branch for each result of its event, in their order."""
+
+    kind: NodeKind
+    branches: tuple[Branch, ...] = ()
+    probabilities: tuple[Number, ...] = ()  # of a chance node's branches
+    event: int | None = None
+    events_ahead: frozenset[int] = frozenset()  # those observed here or further on
+
+
+END = TreeNode("end")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class TreeProblem(Problem):
+    """`root` is a branch with no name, since something may be paid before the first node."""
+
+    kind = "tree"
+    root: Branch
+    events: Events
+    exact: bool
+
+    def root_knowing(self, events: Iterable[int]) -> Branch:
+        """The root of the same tree, had these events been observed before it starts."""
+        root = self.root
+        for event in reversed(list(events)):
+            branches = tuple(root._replace(name=name) for name in self.events[event].results)
+            ahead = root.node.events_ahead | {event}
+            node = TreeNode("observe", branches, event=event, events_ahead=ahead)
+            root = Branch("", node, 0 * root.loss)
+        return root

@@ -1,0 +1,206 @@
+"""A tree, from its nested nodes."""
+
+import math
+from collections.abc import Container, Sequence
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Number
+from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.names import Names, listing
+from bayesdec_cli.core.problem import Common
+from bayesdec_cli.files.nodes import Mapping, Node, Scalar
+from bayesdec_cli.files.probabilities import complete, read_probabilities
+from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.files.state_table import is_rest
+from bayesdec_cli.tree.events import Events
+from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
+from bayesdec_cli.tree.read_events import read_events
+
+NODE_KEYS = Names("key", ("p", "payoff", "cost", "decide", "chance", "observe", "then"))
+_KEYS = frozenset(NODE_KEYS)
+_FORKS = frozenset(("decide", "chance", "observe"))
+_FLOAT_ERROR = 1e-15  # a sum this near to 1 needs no second look
+_SMALL_REST = 1e-3  # below this, floats would lose too many digits of a `rest`
+
+
+def read_tree_problem(
+    fields: dict[str, Node], scope: Scope, common: Common, uncertain: Container[str] = ()
+) -> TreeProblem:
+    """A number whose formula uses an `uncertain` name is NaN, and has only its cell to go by."""
+    if common["has_loss"]:
+        word = common["measure"].word
+        raise fields.get(word, fields["tree"]).error(
+            "a tree has its amounts on its branches, as 'payoff' and 'cost'; move these there"
+        )
+    scope.section = "events"
+    events = read_events(fields["events"], scope) if "events" in fields else Events()
+    scope.section = "tree"
+    reader = _TreeReader(scope, events, uncertain)
+    with reader.faults:
+        root = reader.branch("", fields["tree"])
+    word = "loss" if reader.has_costs and not reader.has_payoffs else "utility"
+    common = common | {"has_loss": True, "measure": common["measure"]._replace(word=word)}
+    return TreeProblem(**common, root=root, events=events, exact=scope.exact)
+
+
+class _TreeReader:
+    """Reads what an alias repeats only once."""
+
+    def __init__(self, scope: Scope, events: Events, uncertain: Container[str]) -> None:
+        self.scope = scope
+        self.events = events
+        self.uncertain = uncertain
+        self.faults = Faults()
+        self.has_payoffs = self.has_costs = False
+        self.zero = scope.convert(0)
+        self.numbers: dict[str, Number] = {}
+        self.nodes: dict[tuple[str | int, Node | None], TreeNode] = {}
+
+    def branch(self, name: str, written: Node, *, by_chance: bool = False) -> Branch:
+        fields = {"payoff": written} if isinstance(written, Scalar) else _fields(name, written)
+        p, payoff, cost = fields.get("p"), fields.get("payoff"), fields.get("cost")
+        if by_chance and not p:
+            amount = written.text if isinstance(written, Scalar) else "..."
+            raise written.error(
+                f"{name} is a branch of 'chance', so it needs a probability, as in "
+                f"{{p: 0.5, payoff: {amount}}}; one branch may have 'p: rest'"
+            )
+        if p and not by_chance:
+            raise p.error(
+                "'p' is only for a branch of 'chance'; if luck picks among these branches, put "
+                "them under 'chance', and otherwise remove it"
+            )
+        loss = self.zero
+        if cost:
+            loss += self.amount(cost, "a cost")
+            self.has_costs = True
+        if payoff:
+            loss -= (amount := self.amount(payoff, "a payoff"))
+            # A formula counts even while it is 0, or the answer's sign would turn as it varied.
+            if not self.has_payoffs:
+                self.has_payoffs = bool(amount or self.scope.formula(payoff, "a payoff").names)
+        node = self.node(name, written, fields)
+        return Branch(name, node, loss, payoff, cost, p)  # type: ignore[arg-type]
+
+    def node(self, name: str, written: Node, fields: dict[str, Node]) -> TreeNode:
+        forks = _FORKS.intersection(fields)
+        if len(forks) > 1:
+            written.one_of(name or "the tree", fields, "decide", "chance", "observe")
+        if "observe" in forks:
+            return self.observation(fields["observe"], fields.get("then"))
+        if "then" in fields:
+            raise fields["then"].error(
+                "'then' goes with 'observe'; put a next 'decide' or 'chance' in its place"
+            )
+        if not forks:
+            return END
+        (kind,) = forks
+        if not (node := self.nodes.get((kind, fields[kind]))):
+            node = self.nodes[kind, fields[kind]] = self.fork(kind, fields[kind])
+        return node
+
+    def fork(self, kind: str, written: Node) -> TreeNode:
+        by_chance = kind == "chance"
+        entries = written.as_entries(f"'{kind}'")
+        branches = tuple([self.branch(k.text, each, by_chance=by_chance) for k, each in entries])
+        ahead = self.events_ahead(branches)
+        if by_chance:
+            return TreeNode("chance", branches, self.probabilities(written, branches), None, ahead)
+        return TreeNode("decide", branches, (), None, ahead)
+
+    def observation(self, observed: Node, then: Node | None) -> TreeNode:
+        name = observed.as_text("'observe'")
+        if not self.events:
+            raise observed.error(f"there is no event '{name}'; declare it under 'events'")
+        if (event := self.events.names.find(name)) is None:
+            raise observed.error(self.events.names.unknown(name))
+        results = self.events[event].results
+        if then is None:
+            raise observed.error(
+                f"'observe' needs 'then', with a node for each of {listing(results)}, or one "
+                "for them all"
+            )
+        if not (node := self.nodes.get((event, then))):
+            sequels = zip(results, _sequels(then, results), strict=True)
+            branches = tuple([self.branch(result, each) for result, each in sequels])
+            ahead = self.events_ahead(branches) | {event}
+            node = self.nodes[event, then] = TreeNode("observe", branches, (), event, ahead)
+        return node
+
+    def events_ahead(self, branches: Sequence[Branch]) -> frozenset[int]:
+        ahead = END.events_ahead
+        for branch in branches:
+            if not branch.node.events_ahead <= ahead:
+                ahead = ahead | branch.node.events_ahead if ahead else branch.node.events_ahead
+        return ahead
+
+    def probabilities(self, written: Node, branches: Sequence[Branch]) -> tuple[Number, ...]:
+        cells: list[Node] = [branch.p for branch in branches]  # type: ignore[misc]
+        rests = [index for index, cell in enumerate(cells) if is_rest(cell)]
+        values = [self.zero if is_rest(cell) else self.number(cell, "'p'") for cell in cells]
+        rest = 1 - sum(values)
+        # Nearly every node is plainly right, and is spared the cost of a table.
+        if min(values) >= 0 and not rests and abs(rest) <= (not self.scope.exact) * _FLOAT_ERROR:
+            return tuple(values)
+        if len(rests) == 1 and (math.isnan(rest) or (min(values) >= 0 and rest > _SMALL_REST)):
+            values[rests[0]] = rest
+            return tuple(values)
+        if math.isnan(rest):
+            if rests:
+                raise cells[rests[1]].error("only one of these probabilities can be 'rest'")
+            return tuple(values)
+        with self.faults.step():
+            names = Names("branch", (branch.name for branch in branches))
+            row = Mapping(
+                [(Scalar(b.name, c.place), c) for b, c in zip(branches, cells, strict=True)],
+                written.place,
+            )
+            table = read_probabilities(row, self.scope, names, "'chance'")
+            values = complete(table, self.scope, "the probabilities")[:, 0].tolist()
+        return tuple(values)
+
+    def amount(self, cell: Node, what: str) -> Number:
+        if abs(value := self.number(cell, what)) > limits.LOSS:
+            raise cell.error(f"{what} beyond {limits.LOSS:g} is too large; use a larger unit")
+        return value
+
+    def number(self, cell: Node, what: str) -> Number:
+        text = cell.as_text(what)
+        if (value := self.numbers.get(text)) is None:
+            names = self.scope.formula(cell, what).names if self.uncertain else ()
+            is_uncertain = any(name in self.uncertain for name in names)
+            value = self.numbers[text] = math.nan if is_uncertain else self.scope.number(cell, what)
+        return value
+
+
+def _fields(name: str, written: Node) -> dict[str, Node]:
+    if isinstance(written, Mapping):
+        fields = {key.text: value for key, value in written.entries}
+        if _KEYS.issuperset(fields):
+            return fields
+        if len(fields) > 1 and all(NODE_KEYS.find(key) is None for key in fields):
+            raise written.error(
+                f"{listing(fields)} look like branches; put them under 'decide' if the choice is "
+                "yours, or under 'chance' if it is not"
+            )
+    return written.fields(name or "the tree", (), NODE_KEYS)
+
+
+def _sequels(then: Node, results: Names) -> list[Node]:
+    """The node that follows each result."""
+    if not isinstance(then, Mapping):
+        return [then] * len(results)
+    if tuple(keys := then.keys) == results.names:
+        return [value for _, value in then.entries]
+    is_result = [key == "*" or results.lookup(key) is not None for key in keys]
+    if not all(is_result) and any(NODE_KEYS.find(key) is not None for key in keys):
+        return [then] * len(results)
+    named = [entry for entry in then.entries if entry[0].text != "*"]
+    found, others = Mapping(named, then.place).by_name(results), then.get("*")
+    missing = [result for index, result in enumerate(results) if index not in found]
+    if missing and not others:
+        raise then.error(
+            f"'then' does not say what follows {listing(missing)}; add that, or \"*\" for every "
+            "other result"
+        )
+    return [found.get(index, others or then) for index in range(len(results))]

@@ -1,0 +1,167 @@
+"""A tree's value, its best policy, and the totals to which that policy may lead."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Number
+from bayesdec_cli.core.names import Names
+from bayesdec_cli.core.record import Detail, Record, computed
+from bayesdec_cli.core.result import Solution, Verdict
+from bayesdec_cli.tree.events import Evidence
+from bayesdec_cli.tree.problem import Branch, TreeProblem
+from bayesdec_cli.tree.rollback import Position, Rollback
+
+_SURE_DIGITS = 14  # of a sum of floats, so that 0.1 + 0.2 and 0.3 are one total
+
+
+class Rule(Record):
+    """What to do at the decision to which the branches `at` lead."""
+
+    at: list[str]
+    action: str
+
+
+class Outcome(Record):
+    """A total, in the file's own sign, and its probability."""
+
+    value: Number
+    probability: Number
+
+
+class TreeSolution(Solution):
+    """A tree rolled back. `start` and `paid` stay in losses, whatever the file's sign."""
+
+    problem: Detail[TreeProblem]
+    start: Detail[Position]
+    paid: Detail[Number]  # before the start; it is part of every total
+
+    long_fields = ("policy", "risk_profile")
+    headlines: ClassVar[tuple[str, ...]] = ("bayes_risk",)
+
+    @computed
+    def policy(self) -> list[Rule]:
+        what = "the policy has {} decisions, too many to list without --brief"
+        limits.refuse_above(
+            limits.TREE_ROWS, self.decision_count, what, self.problem.origin.locate("tree")
+        )
+        return [
+            Rule(at=list(path), action=position.branches[position.choice].name)
+            for path, _, position in self.decisions()
+        ]
+
+    @computed
+    def risk_profile(self) -> list[Outcome]:
+        totals = ((0 + self.measure.sign * loss, p) for loss, p in self._totals().items())
+        return [Outcome(value=value, probability=p) for value, p in sorted(totals)]
+
+    @property
+    def lines(self) -> None:
+        return None
+
+    @property
+    def decision_count(self) -> int:
+        """How many rules the policy has."""
+        return self._decisions_ahead[self.start]
+
+    def decisions(self) -> Iterator[tuple[tuple[str, ...], Number, Position]]:
+        """Each decision that the policy can reach, depth first, with its path and probability."""
+        pending: list[tuple[tuple[str, ...], Number, Position]] = [((), 1, self.start)]
+        while pending:
+            path, probability, position = pending.pop()
+            if position.node.kind == "decide":
+                yield path, probability, position
+            for branch, p, after in reversed(self._reached[position]):
+                if self._decisions_ahead[after]:
+                    pending.append(((*path, branch.name), probability * p, after))
+
+    @cached_property
+    def _reached(self) -> dict[Position, list[tuple[Branch, Number, Position]]]:
+        """The branches taken from each position of the policy, which comes after all ahead."""
+        found: dict[Position, list[tuple[Branch, Number, Position]]] = {}
+
+        def visit(position: Position) -> None:
+            steps = list(position.taken())
+            for _, _, after in steps:
+                if after not in found:
+                    visit(after)
+            found[position] = steps
+
+        visit(self.start)
+        return found
+
+    @cached_property
+    def _decisions_ahead(self) -> dict[Position, int]:
+        counts: dict[Position, int] = {}
+        for position, steps in self._reached.items():
+            later = sum([counts[after] for _, _, after in steps])
+            counts[position] = later + (position.node.kind == "decide")
+        return counts
+
+    def _totals(self) -> dict[Number, Number]:
+        """The probability of each total loss, carried forward from the start."""
+        totals: dict[Number, Number] = defaultdict(int)
+        arriving: dict[Position, dict[Number, Number]] = defaultdict(lambda: defaultdict(int))
+        arriving[self.start][self.paid] = self.paid * 0 + 1
+        for position, steps in reversed(self._reached.items()):
+            here = arriving.pop(position, {})
+            if not steps:
+                totals |= here
+            for branch, p, after in steps:
+                there = arriving[after]
+                for paid, probability in here.items():
+                    there[_add(paid, branch.loss)] += probability * p
+                if len(there) > limits.TREE_ROWS:
+                    raise self.problem.error(
+                        "the policy has too many different totals to list without --brief; the "
+                        f"limit is {limits.TREE_ROWS:,}",
+                        "tree",
+                    )
+        return totals
+
+
+class TreeVerdict(TreeSolution, Verdict):
+    """A tree that starts with a decision."""
+
+    headlines = ("action", "bayes_risk", "expected_loss")
+
+
+def solve_tree(
+    problem: TreeProblem, root: Branch | None = None, evidence: Evidence = ()
+) -> TreeSolution:
+    """From the problem's root, or from any branch whose `loss` is all that was paid so far."""
+    root = root or problem.root
+    start = Rollback(problem).position(root.node, evidence, root.loss)
+    shared: dict[str, Any] = {"problem": problem, "start": start, "paid": root.loss}
+    if root.node.kind != "decide":
+        return TreeSolution(**shared, bayes_risk=root.loss + start.loss, alternatives={})
+    actions = Names("action", (branch.name for branch in start.branches))
+    losses = [root.loss + loss for loss in start.losses]
+    return TreeVerdict(
+        **shared,
+        decision=actions[start.choice],
+        bayes_risk=losses[start.choice],
+        alternatives=dict(zip(actions, losses, strict=True)),
+        actions=actions,
+        losses=np.array(losses),
+        best=start.best,
+    )
+
+
+def risk_of(problem: TreeProblem, solution: TreeSolution) -> Number:
+    """The expected loss of a solution's whole policy, in the same tree with other numbers."""
+    root = problem.root
+    return root.loss + Rollback(problem).position(root.node, (), root.loss, solution.start).loss
+
+
+def _add(paid: Number, loss: Number) -> Number:
+    """The sum, without the rounding error that would make two totals of one."""
+    total = paid + loss
+    if not (paid and loss and isinstance(total, float)) or total.is_integer():
+        return total
+    return round(total, _SURE_DIGITS - math.ceil(math.log10(max(abs(paid), abs(loss)))))
