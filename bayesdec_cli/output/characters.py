@@ -10,9 +10,11 @@ from rich.text import Text
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Tornado
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Tornado
+from bayesdec_cli.output.profile import profile_bars
 from bayesdec_cli.output.terminal import make_console
 from bayesdec_cli.output.text import printable
+from bayesdec_cli.output.trees import Tree
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 _PENS = list(zip("*o+x#@%&=~", cycle(_COLOURS), strict=False))
@@ -29,7 +31,9 @@ def to_characters(panels: Iterable[Panel]) -> str:
     console = make_console()
     width = max(30, min(console.width, _WIDEST))
     with console.capture() as capture:
-        for panel in panels:
+        for each in panels:
+            # A tree's outline is in the report already.
+            panel = profile_bars(each) if isinstance(each, Tree) else each
             console.line()
             console.print(Text(printable(panel.title), "italic"))
             for line in _lines(panel, width):
@@ -37,16 +41,14 @@ def to_characters(panels: Iterable[Panel]) -> str:
     return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
 
 
-def _lines(panel: Panel, width: int) -> Iterable[Text]:
+def _lines(panel: Plot, width: int) -> Iterable[Text]:
     if isinstance(panel, Chart):
         return _chart(panel, width)
     if isinstance(panel, Bars):
         return _bars(panel, width)
     if isinstance(panel, Tornado):
         return _tornado(panel, width)
-    if isinstance(panel, Map):
-        return _map(panel, width)
-    return (Text(printable(line)) for line in panel.lines())
+    return _map(panel, width)
 
 
 class _Canvas:

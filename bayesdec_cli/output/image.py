@@ -19,8 +19,10 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Formatter
 
 from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Tornado, Tree
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Tornado
 from bayesdec_cli.output.text import printable
+from bayesdec_cli.output.tree_image import draw_tree
+from bayesdec_cli.output.trees import Tree
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#F0E442")
@@ -38,6 +40,7 @@ _STYLE: Any = {
 }
 _HALO: Any = [withStroke(linewidth=3.5, foreground="white")]
 _WIDTH = 10
+_DPI = 130
 _LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14), "ncols": 3}
 _LEGEND_BESIDE: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 _POINTS: Any = {"marker": "o", "markersize": 5, "linewidth": 0.6}
@@ -67,6 +70,15 @@ class _Ticks(Formatter):
 
 
 def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
+    """A tree takes a whole figure, as large as its labels need."""
+    if isinstance(panels[0], Tree):
+        with matplotlib.rc_context(_settings()):
+            draw_tree(title, panels[0], figure := _Picture(dpi=_DPI))
+        return figure
+    return _stacked(title, [panel for panel in panels if not isinstance(panel, Tree)])
+
+
+def _stacked(title: str, panels: Sequence[Plot]) -> Figure:
     heights = list(map(_height, panels))
     with matplotlib.rc_context(_settings()):
         figure = _Picture(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
@@ -87,7 +99,7 @@ def save(figure: Figure, stream: BinaryIO, form: str) -> list[str]:
     """Write a figure as png, svg or pdf, and return any notes on it."""
     with matplotlib.rc_context(_settings()), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure.savefig(stream, format=form, dpi=130)
+        figure.savefig(stream, format=form, dpi=_DPI)
     if form != "svg" and any("Glyph" in str(each.message) for each in caught):
         return ["the plot's font lacks some characters; an .svg file leaves them to the viewer"]
     return []
@@ -117,26 +129,22 @@ def _colour(index: int) -> str:
     return _COLOURS[index % len(_COLOURS)]
 
 
-def _height(panel: Panel) -> float:
+def _height(panel: Plot) -> float:
     if isinstance(panel, Tornado):
         return 1.4 + 0.4 * len(panel.swings)
-    if isinstance(panel, Tree):
-        return 1 + 0.5 * sum(branch.leaf for branch in panel.branches)
     if isinstance(panel, Map):
         return float(np.clip(1.5 + 7.5 * np.ptp(panel.y) / (np.ptp(panel.x) or 1), 3, 6.5))
     return 3.5 if isinstance(panel, Chart) else 5
 
 
-def _draw(panel: Panel, axes: Axes) -> Legend:
+def _draw(panel: Plot, axes: Axes) -> Legend:
     if isinstance(panel, Chart):
         return _chart(panel, axes)
     if isinstance(panel, Bars):
         return _bars(panel, axes)
     if isinstance(panel, Tornado):
         return _tornado(panel, axes)
-    if isinstance(panel, Map):
-        return _map(panel, axes)
-    return _tree(panel, axes)
+    return _map(panel, axes)
 
 
 def _chart(chart: Chart, axes: Axes) -> Legend:
@@ -252,23 +260,3 @@ def _map(panel: Map, axes: Axes) -> Legend:
 def _extent(axis: Any) -> tuple[float, float]:
     half = (axis[1] - axis[0]) / 2 if len(axis) > 1 else 0.5
     return float(axis[0] - half), float(axis[-1] + half)
-
-
-def _tree(tree: Tree, axes: Axes) -> Legend:
-    # Bottom up: leaves take a row each, and a fork sits midway between its children.
-    waiting: dict[int, list[tuple[float, str]]] = {}
-    deepest = max(branch.depth for branch in tree.branches)
-    size, row = max(6.0, 12.0 - 0.75 * deepest), 0
-    for depth, edge, label, leaf in reversed(tree.branches):
-        children = waiting.pop(depth + 1, [])
-        y = float(np.mean([each for each, _ in children])) if children else (row := row + 1)
-        for child, words in children:
-            axes.plot([depth, depth, depth + 1], [y, child, child], color="0.5", linewidth=1)
-            axes.text(depth + 0.5, child, printable(words), ha="center", va="bottom", size=size - 1)
-        shape, fill = ("round", "#D9F0EA") if leaf else ("square", "#D9EAF3")
-        box = {"boxstyle": shape, "fc": fill, "ec": "0.4"}
-        axes.text(depth, y, _wrapped(label, 22), ha="center", va="center", bbox=box, size=size)
-        waiting.setdefault(depth, []).append((y, edge))
-    axes.set(xlim=(-0.3, deepest + 0.3), ylim=(0.4, row + 0.6))
-    axes.set_axis_off()
-    return []

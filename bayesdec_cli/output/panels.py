@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.output.trees import Tree
 
 Style: TypeAlias = Literal["line", "dashed", "points"]
 
@@ -96,27 +97,5 @@ class Map(NamedTuple):
     axes: tuple[str, str] = ("x", "y")
 
 
-class Branch(NamedTuple):
-    """A node of a tree, listed depth first, with the words on the edge that leads to it."""
-
-    depth: int
-    edge: str
-    label: str
-    leaf: bool
-
-
-class Tree(NamedTuple):
-    title: str
-    branches: Sequence[Branch]
-
-    def lines(self) -> list[str]:
-        found, continuing = [], set[int]()
-        for depth, edge, label, _ in reversed(self.branches):
-            stem = "".join("│  " if level in continuing else "   " for level in range(1, depth))
-            fork = "├─ " if depth in continuing else "└─ "
-            found.append(f"{stem}{fork}{edge}: {label}" if depth else label)
-            continuing = {level for level in continuing if level < depth} | {depth}
-        return found[::-1]
-
-
-Panel: TypeAlias = Chart | Bars | Tornado | Map | Tree
+Plot: TypeAlias = Chart | Bars | Tornado | Map  # what is drawn on a pair of axes
+Panel: TypeAlias = Plot | Tree

@@ -8,12 +8,17 @@ import heapq
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import listing
-from bayesdec_cli.core.record import Measure
+from bayesdec_cli.core.record import CURRENCIES, Measure
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import Aside, Block, Lines
-from bayesdec_cli.output.numbers import number, probability
+from bayesdec_cli.output.numbers import probability
+from bayesdec_cli.output.terminal import make_console
+from bayesdec_cli.output.text import printable
 
 Place = TypeVar("Place")  # whatever a source needs in order to describe one of its nodes
 Route: TypeAlias = tuple[int, ...]  # the branches that lead to a node, by position
@@ -21,8 +26,13 @@ Route: TypeAlias = tuple[int, ...]  # the branches that lead to a node, by posit
 # Past these a tree shows only its policy, and a node only its leading branches.
 MOST_NODES = 60
 MOST_BRANCHES = 12
+MOST_DEPTH = 16
+MOST_NODES_WORKED = 250  # The working takes no line for an end, so it can go further.
 
 _MARKS = {"decision": "□", "chance": "○", "end": "◁"}
+_ROUNDING = 1e-9  # in a sum of probabilities
+_WIDTH = 80
+_LEAST_NAME_WIDTH = 12
 
 
 class Branch(NamedTuple, Generic[Place]):
@@ -54,13 +64,15 @@ class Tree(NamedTuple):
     title: str = "The tree, rolled back"
 
 
-def unfold(start: Place, describe: Callable[[Place], Node[Place]]) -> Unfolded:
+def unfold(
+    start: Place, describe: Callable[[Place], Node[Place]], most: int = MOST_NODES
+) -> Unfolded:
     """The whole of a small tree. Of a large one, the policy, along its likeliest routes first.
 
     `describe` gives the node at a place, with branches that lead to further places. It is called
     only for what is shown or next to it, so the source may be of any size.
     """
-    found = _whole(start, describe) or _policy(start, describe)
+    found = _whole(start, describe, most) or _policy(start, describe, most)
 
     def nested(route: Route) -> Unfolded:
         kind, value, branches, label, note, _ = found[route]
@@ -74,7 +86,9 @@ def unfold(start: Place, describe: Callable[[Place], Node[Place]]) -> Unfolded:
     return nested(())
 
 
-def _whole(start: Place, describe: Callable[[Place], Node[Place]]) -> dict[Route, Node[Place]]:
+def _whole(
+    start: Place, describe: Callable[[Place], Node[Place]], most: int
+) -> dict[Route, Node[Place]]:
     """Every node, or none if there are too many."""
     found: dict[Route, Node[Place]] = {}
     waiting: list[tuple[Route, Place]] = [((), start)]
@@ -82,19 +96,21 @@ def _whole(start: Place, describe: Callable[[Place], Node[Place]]) -> dict[Route
         route, place = waiting.pop()
         node = found[route] = describe(place)
         waiting += [((*route, index), branch.to) for index, branch in enumerate(node.branches)]
-        if len(found) + len(waiting) > MOST_NODES:
+        if len(found) + len(waiting) > most or len(route) > MOST_DEPTH:
             return {}
     return found
 
 
-def _policy(start: Place, describe: Callable[[Place], Node[Place]]) -> dict[Route, Node[Place]]:
+def _policy(
+    start: Place, describe: Callable[[Place], Node[Place]], most: int
+) -> dict[Route, Node[Place]]:
     """A branch that is not chosen shows its value, and nothing beyond."""
     found: dict[Route, Node[Place]] = {(): describe(start)}
     queue: list[tuple[float, Route]] = [(-1.0, ())]  # minus the chance of reaching each
     while queue:
         reach, route = heapq.heappop(queue)
         node = found[route]
-        if len(found) + min(len(node.branches), MOST_BRANCHES) > MOST_NODES:
+        if len(found) + min(len(node.branches), MOST_BRANCHES) > most or len(route) == MOST_DEPTH:
             continue
         for index in _leading(node, describe):
             branch = node.branches[index]
@@ -107,42 +123,127 @@ def _policy(start: Place, describe: Callable[[Place], Node[Place]]) -> dict[Rout
 def _leading(node: Node[Place], describe: Callable[[Place], Node[Place]]) -> list[int]:
     """The positions of the likeliest branches, or of the best."""
 
-    def rank(index: int) -> tuple[bool, Number]:
+    def rank(index: int) -> tuple[bool, float]:
         branch = node.branches[index]
         if branch.probability is not None:
-            return False, -branch.probability
-        return not branch.chosen, abs(describe(branch.to).value - node.value)
+            return False, -float(branch.probability)
+        return not branch.chosen, abs(float(describe(branch.to).value - node.value))
 
     return heapq.nsmallest(MOST_BRANCHES, range(len(node.branches)), rank)
 
 
+def omissions(root: Unfolded) -> str:
+    """A sentence on what is left out, or nothing where the tree is whole."""
+
+    def count(node: Unfolded) -> int:
+        return node.left_out + sum(count(branch.to) for branch in node.branches)
+
+    def chance_shown(node: Unfolded) -> float:
+        taken = [branch for branch in node.branches if branch.chosen][:1] or node.branches
+        shares = (float(b.chosen or b.probability or 0) * chance_shown(b.to) for b in taken)
+        return 1.0 if node.kind == "end" else sum(shares)
+
+    if not (missing := count(root)):
+        return ""
+    shown = "the whole policy"
+    if (chance := chance_shown(root)) < 1 - _ROUNDING:
+        shown = "the policy's likeliest routes"
+        shown += f", which reach an end with probability {probability(chance)}" * (chance > 0)
+    return (
+        f"The tree is large, so this shows {shown}. It leaves out {branches(missing)}, "
+        "and all that follows. The values count everything."
+    )
+
+
+def branches(count: int, adjective: str = "") -> str:
+    return f"{count:,} {adjective}branch{'es' * (count != 1)}"
+
+
+def amount_on(branch: Branch[Unfolded], measure: Measure) -> str:
+    """Nothing where it would only repeat the total at the branch's end."""
+    repeats = branch.to.kind == "end" and branch.amount == branch.to.value
+    return "" if repeats or not branch.amount else phrases.money(measure, branch.amount)
+
+
+def meaning(measure: Measure) -> str:
+    return f"A value is the {phrases.expected(measure)}, counting the amounts on the way there."
+
+
+class _Row(NamedTuple):
+    stem: str
+    under: str  # the stem of any further lines that the words take
+    words: str
+    figures: tuple[str, str, str] = ("", "", "")
+
+
 def outline(tree: Tree) -> Iterator[Block]:
-    """The tree for a report, a node to a line."""
+    """The tree for a report: a node to a row, with its figures in columns."""
+    rows = [_Row("", "", "", ("probability", tree.measure.word, "value"))]
+    rows += _rows(Branch("" if tree.root.label else "start", tree.root), "", "", tree.measure)
+    cells = zip(*(row.figures for row in rows), strict=True)
+    columns = [_aligned(column) for column in cells if any(column[1:])]
+    figures = ["".join(row) for row in zip(*columns, strict=True)]
+    needed = max(len(row.stem) + cell_len(row.words) for row in rows)
+    room = min(needed, _WIDTH - len(figures[0]))
+    lines, console = [], make_console()
+    for (stem, under, words, _), beside in zip(rows, figures, strict=True):
+        width = max(room - len(stem), min(_LEAST_NAME_WIDTH, needed - len(stem)))
+        first, *rest = (part.plain for part in Text(words).wrap(console, width))
+        lines.append((stem + set_cell_size(first, width) + beside).rstrip())
+        lines += [(under + part).rstrip() for part in rest]
+    yield Lines(f"{tree.title} (□ decision, ○ chance, ◁ end; * marks the choice)", lines)
+    yield Aside(f"{meaning(tree.measure)} {omissions(tree.root)}".strip())
 
-    def lines(node: Unfolded, stem: str) -> Iterator[str]:
-        for branch in node.branches:
-            last = branch is node.branches[-1]
-            after = f"{_MARKS[branch.to.kind]} {number(branch.to.value)}"
-            chance = "" if branch.probability is None else f" ({probability(branch.probability)})"
-            yield f"{stem}{'└─' if last else '├─'} {branch.name}{'*' * branch.chosen}{chance} {after}"
-            yield from lines(branch.to, stem + ("   " if last else "│  "))
 
-    top = f"{_MARKS[tree.root.kind]} {number(tree.root.value)}"
-    yield Lines(tree.title, [top, *lines(tree.root, "")])
-    yield Aside("□ decision, ○ chance, ◁ end; * marks the choice.")
+def _rows(branch: Branch[Unfolded], fork: str, stem: str, measure: Measure) -> Iterator[_Row]:
+    """`fork` leads to this branch's node, and `stem` to all that is under it."""
+    node = branch.to
+    words = ": ".join(filter(None, [branch.name + "*" * branch.chosen, node.label]))
+    words += f" ({node.note})" * bool(node.note) + " …" * bool(node.left_out and not node.branches)
+    chance = "" if branch.probability is None else probability(branch.probability)
+    figures = chance, amount_on(branch, measure), phrases.money(measure, node.value)
+    under = stem + ("│ " if node.branches else "  ")
+    yield _Row(f"{fork}{_MARKS[node.kind]} ", under, printable(words), figures)
+    for position, each in enumerate(node.branches, 1):
+        last = position == len(node.branches) + node.left_out
+        yield from _rows(
+            each, stem + ("└─" if last else "├─"), stem + ("  " if last else "│ "), measure
+        )
+    if node.branches and node.left_out:
+        yield _Row(f"{stem}└─… ", f"{stem}    ", branches(node.left_out, "more "))
+
+
+def _aligned(column: Sequence[str]) -> list[str]:
+    """A heading and its numbers, which line up on their points."""
+    heading, *cells = column
+    tails = [len(cell.lstrip(f"-0123456789,{CURRENCIES}")) for cell in cells]
+    padded = [cell + " " * (max(tails) - tail) for cell, tail in zip(cells, tails, strict=True)]
+    width = 2 + max(len(heading), *map(len, padded))
+    return [cell.rjust(width) for cell in (heading, *padded)]
 
 
 def rollback_working(tree: Tree) -> Iterator[Block]:
-    """Each node's value from those that follow it, from the ends back to the root."""
+    """Each node's value from those that follow it, from the ends back to the start."""
+    best = "greatest" if tree.measure.sign < 0 else "least"
 
     def lines(node: Unfolded, route: tuple[str, ...]) -> Iterator[str]:
         for branch in node.branches:
             yield from lines(branch.to, (*route, branch.name))
-        if node.branches:
-            values = [branch.to.value for branch in node.branches]
-            terms = listing([phrases.figure(value) for value in values])
-            if node.kind == "chance":
-                terms = phrases.weighted([branch.probability for branch in node.branches], values)
-            yield f"  {', '.join(route) or 'at the start'}: {terms} = {phrases.figure(node.value)}"
+        if not node.branches:
+            return
+        where, value = " > ".join(route) or "start", phrases.figure(node.value)
+        if node.kind == "chance":
+            chances = [branch.probability for branch in node.branches]
+            terms = phrases.weighted(chances, [branch.to.value for branch in node.branches])
+            yield f"  ○ {where}: {terms}{' + …' * bool(node.left_out)} = {value}"
+        else:
+            options = [f"{phrases.figure(b.to.value)} ({b.name})" for b in node.branches]
+            options += [f"{node.left_out:,} more"] * bool(node.left_out)
+            chosen = listing((branch.name for branch in node.branches if branch.chosen), "or")
+            among = listing(options, most=len(options))
+            yield f"  □ {where}: the {best} of {among} is {value}, so choose {chosen}"
 
-    yield Lines("Roll back, from the ends to the start", list(lines(tree.root, ())))
+    if steps := list(lines(tree.root, ())):
+        yield Lines("Roll back, from the totals at the ends to the start", steps)
+    if left_out := omissions(tree.root):
+        yield Aside(left_out)

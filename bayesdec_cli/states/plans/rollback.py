@@ -1,0 +1,64 @@
+"""What a plan is worth from each of its steps, and the totals that it can end in.
+
+These are losses, and they count the tests that were paid for on the way to a step.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array, as_numbers
+from bayesdec_cli.states.problem import Plan, StatesProblem
+
+_DIGITS = 12  # Totals that agree to this many differ only by the order of their sums.
+
+
+def worth(problem: StatesProblem, probabilities: Array, totals: Array) -> Array:
+    """The expected loss, or the certain equivalent, of gambles along the last axis."""
+    if attitude := problem.measure.attitude:
+        return attitude.certain_equivalent(probabilities, totals)
+    return np.asarray((probabilities * totals).sum(axis=-1))
+
+
+def spent_before(problem: StatesProblem, plan: Plan) -> Array:
+    """On tests, on the way to each step. Routes that share a step have run the same tests."""
+    spent = as_numbers([0] * (len(plan.test) + 1), exact=problem.exact)  # -1 leads to the extra one
+    for test, steps in _runs(plan):
+        spent[plan.then[steps]] = spent[steps, None] + problem.tests[test].cost
+    return spent[:-1]
+
+
+def roll_back(problem: StatesProblem, plan: Plan, spent: Array) -> Array:
+    """The worth of following the plan from each step in each state, of shape (steps, states)."""
+    values = problem.loss[plan.action] + spent[:, None]
+    for test, steps in reversed(list(_runs(plan))):
+        likelihood = problem.tests[test].likelihood.probabilities
+        then = plan.then[steps, : len(likelihood)]
+        # A result with no step comes only from states that are ruled out, so any step will do.
+        then = np.where(then < 0, then.max(axis=1, keepdims=True), then)
+        values[steps] = worth(problem, likelihood.T, values[then].swapaxes(1, 2))
+    return np.asarray(values)
+
+
+def risk_profile(
+    problem: StatesProblem, plan: Plan, spent: Array, reach: Array
+) -> tuple[Array, Array]:
+    """Each total that can occur, ascending, and its probability. `reach` is p(step | state)."""
+    ends = plan.test < 0
+    chances = (reach[ends] * problem.prior).astype(float)
+    totals = (problem.loss[plan.action[ends]] + spent[ends, None]).astype(float)[chances > 0]
+    scale = abs(totals).max() or 1
+    _, first, group = np.unique(
+        (totals / scale).round(_DIGITS), return_index=True, return_inverse=True
+    )
+    return totals[first], np.bincount(group, chances[chances > 0])
+
+
+def _runs(plan: Plan) -> Iterator[tuple[int, Array]]:
+    """Each test with steps that run it, in an order that never returns to an earlier step."""
+    steps = np.zeros(1, dtype=int)
+    while len(steps := steps[plan.test[steps] >= 0]):
+        for test in np.unique(plan.test[steps]).tolist():
+            yield test, steps[plan.test[steps] == test]
+        steps = np.unique(plan.then[steps])
+        steps = steps[steps >= 0]
