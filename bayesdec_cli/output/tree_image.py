@@ -34,7 +34,9 @@ _BAR_WIDTH, _BAR_PITCH = 150, 20
 _BLUE, _INK, _GREY, _FAINT = "#0072B2", "0.1", "0.38", "0.62"
 _SHAPES = {"decision": ("s", "#9CCDEB"), "chance": ("o", "#F6D58E"), "end": ("<", "#A6DDCB")}
 _CHOSEN: Any = {"color": _BLUE, "linewidth": 3}
+_TEXT: Any = {"size": 11, "color": _INK, "va": "top"}
 _ASIDE: Any = {"color": _GREY, "size": 10}
+_NOTE: Any = _ASIDE | {"style": "italic"}
 _LEFT_OUT: Branch[Unfolded] = Branch("", Node("chance", 0))
 
 
@@ -57,11 +59,11 @@ class _Page:
 
     def label(self, words: str, wrap: int = 26, **style: Any) -> _Label:
         words = textwrap.fill(printable(words), wrap, max_lines=5, placeholder=" …")
-        style = {"size": 11, "color": _INK, "va": "top"} | style
+        style = _TEXT | style
         text = self.figure.text(0, 0, words, transform=self.points, **style)
         with warnings.catch_warnings(action="ignore"):  # Saving reports any missing characters.
-            size = text.get_window_extent().size * _INCH / self.figure.dpi
-        return _Label(text, *(size if words else (0, 0)))
+            box = text.get_window_extent().transformed(self.points.inverted())
+        return _Label(text, box.width, abs(box.height)) if words else _Label(text, 0, 0)
 
     def line(self, x: list[float], y: list[float], **pen: Any) -> None:
         self.figure.add_artist(Line2D(x, y, transform=self.points, **pen))
@@ -134,7 +136,7 @@ def draw_tree(title: str, tree: Tree, figure: Figure) -> None:
     _place(page, root, top + root.above, rights, notes)
     bottom = top + root.above + root.below
     key_right, key_bottom = _key(page, tree, bottom + _GAP, right)
-    left = max(right, key_right) + 2 * _GAP
+    left = max(right, key_right) + 3 * _GAP
     right, bottom = _profile(page, tree, left, top) if tree.profile else (left, top)
     page.resize(max(right, _MARGIN + heading.width) + _MARGIN, max(key_bottom, bottom) + _MARGIN)
 
@@ -155,7 +157,7 @@ def _measure(page: _Page, tree: Tree, branch: Branch[Unfolded], depth: int, take
         page.label(
             phrases.money(measure, node.value), 60, weight="bold", color=_BLUE if taken else _GREY
         ),
-        page.label("; ".join(filter(None, notes)), 32, style="italic", **_ASIDE),
+        page.label("; ".join(filter(None, notes)), 32, **({} if node.kind == "end" else _NOTE)),
         [
             _measure(page, tree, each, depth + 1, taken and bool(each.chosen or each.probability))
             for each in node.branches
@@ -169,7 +171,7 @@ def _measure(page: _Page, tree: Tree, branch: Branch[Unfolded], depth: int, take
 
 def _stub(page: _Page, count: int, depth: int) -> _Limb:
     """It stands for the branches of a node that are left out, and has no node of its own."""
-    name = page.label(f"… {trees.branches(count, 'more ')}", style="italic", **_ASIDE)
+    name = page.label(f"… {trees.branches(count, 'more ')}", **_NOTE)
     blank = page.label("")
     stub = _Limb(_LEFT_OUT, depth, False, name, blank, blank, blank, [])
     _spread(stub)
@@ -182,7 +184,7 @@ def _spread(limb: _Limb) -> None:
     if limb.is_end:
         over = under = max(limb.value.height, limb.note.height) / 2
     limb.above = max(limb.name.height, over) + 2 * _LIFT
-    limb.below = max(limb.terms.height, under) + 2 * _LIFT
+    limb.below = max(limb.terms.height, under) + 3 * _LIFT
     if limb.limbs:
         drops = np.cumsum([0, *(a.below + b.above for a, b in pairwise(limb.limbs))])
         for each, drop in zip(limb.limbs, drops - drops[-1] / 2, strict=True):

@@ -5,8 +5,8 @@ to it, so an end shows its route's total, and a chance node the average of the n
 """
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -150,8 +150,8 @@ def omissions(root: Unfolded) -> str:
         shown = "the policy's likeliest routes"
         shown += f", which reach an end with probability {probability(chance)}" * (chance > 0)
     return (
-        f"The tree is large, so this shows {shown}. It leaves out {branches(missing)}, "
-        "and all that follows. The values count everything."
+        f"The tree is large, so this shows {shown}. It leaves out {branches(missing)} (…) and what "
+        "lies beyond, which the values still count."
     )
 
 
@@ -174,6 +174,7 @@ class _Row(NamedTuple):
     under: str  # the stem of any further lines that the words take
     words: str
     figures: tuple[str, str, str] = ("", "", "")
+    note: str = ""
 
 
 def outline(tree: Tree) -> Iterator[Block]:
@@ -183,12 +184,14 @@ def outline(tree: Tree) -> Iterator[Block]:
     cells = zip(*(row.figures for row in rows), strict=True)
     columns = [_aligned(column) for column in cells if any(column[1:])]
     figures = ["".join(row) for row in zip(*columns, strict=True)]
-    needed = max(len(row.stem) + cell_len(row.words) for row in rows)
+    needed = max(len(row.stem) + cell_len(row.words + row.note) for row in rows)
     room = min(needed, _WIDTH - len(figures[0]))
     lines, console = [], make_console()
-    for (stem, under, words, _), beside in zip(rows, figures, strict=True):
+    for (stem, under, words, _, note), beside in zip(rows, figures, strict=True):
         width = max(room - len(stem), min(_LEAST_NAME_WIDTH, needed - len(stem)))
-        first, *rest = (part.plain for part in Text(words).wrap(console, width))
+        fits = cell_len(words + note) <= width
+        text = Text(words + note if fits else f"{words}\n{note.strip()}".strip())
+        first, *rest = (part.plain for part in text.wrap(console, width))
         lines.append((stem + set_cell_size(first, width) + beside).rstrip())
         lines += [(under + part).rstrip() for part in rest]
     yield Lines(f"{tree.title} (□ decision, ○ chance, ◁ end; * marks the choice)", lines)
@@ -199,11 +202,12 @@ def _rows(branch: Branch[Unfolded], fork: str, stem: str, measure: Measure) -> I
     """`fork` leads to this branch's node, and `stem` to all that is under it."""
     node = branch.to
     words = ": ".join(filter(None, [branch.name + "*" * branch.chosen, node.label]))
-    words += f" ({node.note})" * bool(node.note) + " …" * bool(node.left_out and not node.branches)
+    words += " …" * bool(node.left_out and not node.branches)
+    note = f" [{printable(node.note)}]" if node.note else ""
     chance = "" if branch.probability is None else probability(branch.probability)
     figures = chance, amount_on(branch, measure), phrases.money(measure, node.value)
     under = stem + ("│ " if node.branches else "  ")
-    yield _Row(f"{fork}{_MARKS[node.kind]} ", under, printable(words), figures)
+    yield _Row(f"{fork}{_MARKS[node.kind]} ", under, printable(words), figures, note)
     for position, each in enumerate(node.branches, 1):
         last = position == len(node.branches) + node.left_out
         yield from _rows(
@@ -222,6 +226,15 @@ def _aligned(column: Sequence[str]) -> list[str]:
     return [cell.rjust(width) for cell in (heading, *padded)]
 
 
+def averaged(measure: Measure, chances: Iterable[Any], values: Iterable[Any]) -> str:
+    """`0.6 × 8 + 0.4 × 0` or, with an attitude to risk, the same by way of the utility u."""
+    if not measure.attitude:
+        return phrases.weighted(chances, values)
+    payoffs = (phrases.figure(-measure.sign * value) for value in values)
+    terms = (f"{phrases.figure(p)} × u({x})" for p, x in zip(chances, payoffs, strict=True))
+    return f"{'-' * (measure.sign > 0)}u⁻¹({phrases.added(terms)})"
+
+
 def rollback_working(tree: Tree) -> Iterator[Block]:
     """Each node's value from those that follow it, from the ends back to the start."""
     best = "greatest" if tree.measure.sign < 0 else "least"
@@ -234,7 +247,7 @@ def rollback_working(tree: Tree) -> Iterator[Block]:
         where, value = " > ".join(route) or "start", phrases.figure(node.value)
         if node.kind == "chance":
             chances = [branch.probability for branch in node.branches]
-            terms = phrases.weighted(chances, [branch.to.value for branch in node.branches])
+            terms = averaged(tree.measure, chances, [branch.to.value for branch in node.branches])
             yield f"  ○ {where}: {terms}{' + …' * bool(node.left_out)} = {value}"
         else:
             options = [f"{phrases.figure(b.to.value)} ({b.name})" for b in node.branches]

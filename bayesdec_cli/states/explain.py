@@ -97,7 +97,7 @@ def observed_working(result: ObservedPosterior, verdict: Verdict | None = None) 
         product = f" = {figure(likelihood[state])}" if seen == "data" else ""
         lines.append(f"  p({seen} | {name}) = {terms}{product}")
     if _NEAR_UNDERFLOW < problem.prior @ likelihood < np.inf:
-        lines += _bayes_theorem(problem, seen, likelihood, result.belief)
+        lines += bayes_theorem(problem, seen, likelihood, result.belief)
     else:
         lines.append("  These are beyond a calculator, so their ratios are taken in logarithms:")
         shown = zip(problem.states.names[:MOST_ROWS], result.belief, strict=False)
@@ -132,14 +132,14 @@ def _each_observation(
 ) -> Iterator[Block]:
     for row, name in enumerate(table.observations.names[:MOST_ROWS]):
         belief = posterior(problem.prior, table.probabilities[row])
-        lines = _bayes_theorem(problem, name, table.probabilities[row], belief)
+        lines = bayes_theorem(problem, name, table.probabilities[row], belief)
         if solution and (verdict := solution.verdict(row)):
             lines += _expectations(problem, belief, verdict)
         yield Lines(f"After {name}", lines)
     yield from left_out(len(table.observations), "observations")
 
 
-def _bayes_theorem(
+def bayes_theorem(
     problem: StatesProblem, seen: str, likelihood: Array, belief: Array
 ) -> list[str]:
     total = figure(problem.prior @ likelihood)

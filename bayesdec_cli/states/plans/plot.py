@@ -75,7 +75,9 @@ class PlanTree:
             return Node("end", value, label=label, note=self._note(belief))
         if is_testing:
             results = self._results(place)
-            return Node("chance", value, [Branch(n, to, row @ belief) for n, row, to in results])
+            return Node(
+                "chance", value, [Branch(n, to, sum(row * belief)) for n, row, to in results]
+            )
         cost, best = problem.measure.sign * problem.tests[test].cost, self._best(place)
         branches = [
             Branch(
@@ -119,4 +121,4 @@ class PlanTree:
         if len(belief) == 2:
             shown = [int(np.argmin(self.problem.prior))]
         states = self.problem.states
-        return ", ".join(f"P({states[state]}) = {probability(belief[state])}" for state in shown)
+        return ", ".join(f"p({states[state]}) = {probability(belief[state])}" for state in shown)

@@ -1,31 +1,29 @@
 """A plan of tests."""
 
-import heapq
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import starmap
 
-from bayesdec_cli.core.arrays import Array, Number, normalised
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import (
     MOST_ROWS,
     Answer,
     Aside,
     Block,
-    Lines,
     Sheet,
     Table,
     left_out,
 )
-from bayesdec_cli.output.numbers import number, percent
-from bayesdec_cli.output.panels import Branch, Panel, Tree
+from bayesdec_cli.output.panels import Panel
+from bayesdec_cli.output.trees import omissions, outline
 from bayesdec_cli.output.view import View
 from bayesdec_cli.states.explain import solution_working
+from bayesdec_cli.states.plans.plot import PlanTree
 from bayesdec_cli.states.plans.solve import ObservedPlan, PlanSolution
+from bayesdec_cli.states.problem import StatesProblem
 from bayesdec_cli.states.report import closing
 from bayesdec_cli.states.report_observed import ObservedView, act_now, observed_tables
-
-Route = tuple[int, ...]  # the results that lead to a step
 
 
 class PlanView(View[PlanSolution]):
@@ -35,24 +33,27 @@ class PlanView(View[PlanSolution]):
             yield Answer(phrases.sentence(_advice(solution, "first")))
             yield from _outline(solution)
         else:
-            yield Answer(f"Run no test, and {phrases.choose(solution.without_data)}")
+            choice = phrases.choose(solution.without_data)
+            yield Answer(f"Run no test, and {choice}{_no_test(solution)}")
+        money = partial(phrases.money, solution.measure)
         rows = [
-            [name, *map(number, (test.evsi, test.cost, test.net))]
+            [name, *map(money, (test.evsi, test.cost, test.net))]
             for name, test in solution.tests.items()
         ]
         header = ["test", "value (EVSI)", "cost", "net"]
         yield Table("Each test, run once and alone", header, rows[:MOST_ROWS])
         yield from left_out(len(rows), "tests")
-        yield from closing(solution, ["Expected spend on tests", number(solution.expected_spend)])
+        yield from closing(solution, ["Expected spend on tests", money(solution.expected_spend)])
+        yield from _assumption(solution.problem)
 
     def sheet(self) -> Sheet:
         return _sheet(self.result)
 
     def working(self) -> Iterable[Block]:
-        return solution_working(self.result)
+        return solution_working(self.result, PlanTree(self.result).working())
 
     def panels(self) -> Iterator[Panel]:
-        yield _panel(self.result)
+        yield PlanTree(self.result).panel()
 
 
 class ObservedPlanView(ObservedView):
@@ -64,14 +65,20 @@ class ObservedPlanView(ObservedView):
             yield Answer(f"After {solution.evidence}, {_advice(solution.remaining, 'next')}")
             yield from _outline(solution.remaining)
         else:
-            yield Answer(f"After {solution.evidence}, stop and {act_now(solution)}")
+            why = _no_test(solution.remaining)
+            yield Answer(f"After {solution.evidence}, stop and {act_now(solution)}{why}")
         yield from observed_tables(solution)
+        yield from _assumption(solution.problem)
+
+    def working(self) -> Iterator[Block]:
+        yield from super().working()
+        yield from PlanTree(self.result.remaining).working()
 
     def sheet(self) -> Sheet:
         return _sheet(self.result.remaining)
 
     def panels(self) -> Iterator[Panel]:
-        yield _panel(self.result.remaining)
+        yield PlanTree(self.result.remaining).panel()
 
 
 def _advice(solution: PlanSolution, when: str) -> str:
@@ -83,41 +90,33 @@ def _advice(solution: PlanSolution, when: str) -> str:
     )
 
 
+def _no_test(solution: PlanSolution) -> str:
+    """Why not, as a sentence to follow the answer."""
+    if not solution.tests:
+        return ""
+    name, best = max(solution.tests.items(), key=lambda pair: (pair[1].evsi > 0, pair[1].net))
+    if not best.evsi:
+        return " No test, run once, could change that choice, so each is worth nothing."
+    worth, cost = (phrases.money(solution.measure, amount) for amount in (best.evsi, best.cost))
+    return f" The best test, {name}, would be worth {worth} and costs {cost}."
+
+
 def _outline(solution: PlanSolution) -> Iterator[Block]:
-    drawn = _tree(solution)
-    yield Lines(drawn.title, drawn.lines())
-    if any(branch.label.endswith(", …") for branch in drawn.branches):
+    tree = PlanTree(solution).panel()
+    yield from outline(tree)
+    if omissions(tree.root):
         yield Aside(
-            f"The likeliest routes are shown, of {len(solution.steps.test):,} steps; --json has "
-            "them all, and --observed TEST=RESULT follows one."
+            f"--json has all {len(solution.steps.test):,} steps, and --observed TEST=RESULT "
+            "follows a route."
         )
 
 
-def _tree(solution: PlanSolution) -> Tree:
-    """The likeliest routes are unfolded first, until there is no more room."""
-    problem, plan = solution.problem, solution.steps
-    found: dict[Route, tuple[int, str]] = {(): (0, "")}
-    queue: list[tuple[float, Route, Array]] = [(-1.0, (), problem.prior)]
-    while queue and len(found) < MOST_ROWS:
-        chance, route, belief = heapq.heappop(queue)
-        if (test := plan.test[step := found[route][0]]) < 0:
-            continue
-        results, likelihood = problem.tests[test].likelihood
-        for result in phrases.leading(-(likelihood @ belief)).tolist():
-            if (after := plan.then[step, result]) >= 0:
-                joint = belief * likelihood[result]
-                found[*route, result] = after, f"{results[result]} ({percent(joint.sum())})"
-                onward = chance * float(joint.sum())
-                heapq.heappush(queue, (onward, (*route, result), normalised(joint)))
-    shown = Counter(route[:-1] for route in found if route)
-    branches = []
-    for route, (step, edge) in sorted(found.items()):
-        label = problem.actions.label(plan.action[step])
-        if plan.test[step] >= 0:
-            is_cut = shown[route] < (plan.then[step] >= 0).sum()
-            label = f"run {problem.tests[plan.test[step]].name}" + ", …" * bool(is_cut)
-        branches.append(Branch(len(route), edge, label, not shown[route]))
-    return Tree("The plan, with the chance of each result", branches)
+def _assumption(problem: StatesProblem) -> Iterator[Block]:
+    if sum(test.repeat for test in problem.tests) > 1:
+        yield Aside(
+            "Results are taken as independent given the state. If one test bears on another, or "
+            "decisions come between them, write a `tree` with `events`."
+        )
 
 
 def _sheet(solution: PlanSolution) -> Sheet:
@@ -128,9 +127,3 @@ def _sheet(solution: PlanSolution) -> Sheet:
 
     rows = starmap(row, enumerate(solution.reach @ solution.problem.prior))
     return Sheet(["step", "probability", "test", "action", "then"], rows)
-
-
-def _panel(solution: PlanSolution) -> Tree:
-    tree = _tree(solution)
-    is_cut = any(branch.label.endswith("…") for branch in tree.branches)
-    return tree._replace(title=tree.title + " (the likeliest routes only)" * is_cut)
