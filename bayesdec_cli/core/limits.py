@@ -1,5 +1,7 @@
 """Sizes past which input is refused at once. docs/limits.md lists them."""
 
+import sys
+
 from bayesdec_cli.core.errors import BayesdecError, Location
 
 FILE_BYTES = 64_000_000
@@ -22,10 +24,21 @@ PLAN_NODES = 50_000_000
 RULES = 20_000
 PROGRAM_CELLS = 10_000_000
 INPUTS = 5_000
+TREE_NESTING = 1_000
 TREE_NODES = 2_000_000
 TREE_ROWS = 1_000_000
 EVENTS = 1_000
 EVENT_CELLS = 50_000_000
+
+_FRAMES_A_LEVEL = 12  # more than any walk over a file takes, pickling included
+
+
+def refuse_nesting(depth: int, location: Location, *, in_tree: bool) -> None:
+    """A tree may nest deeper than Python would recurse, so room is made for one that does."""
+    limit = TREE_NESTING if in_tree else NESTING
+    refuse_above(limit, depth, "this is nested {} deep or more", location)
+    if depth > NESTING:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_A_LEVEL * TREE_NESTING))
 
 
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:

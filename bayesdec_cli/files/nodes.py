@@ -48,6 +48,7 @@ class Source:
 
 # The name of a source that holds draws, such as <mapping>[location][draws] or --set draws.
 _DRAWS = r"(?i)(<mapping>|--set )(\[?location[].]?)?\[?draws\b"
+_TREE = "<mapping>[tree]"
 
 Place = tuple[Source, int | None, int | None]
 
@@ -258,13 +259,22 @@ def require_distinct(names: list[Scalar]) -> None:
 def from_python(value: Any, name: str) -> Node:
     """The tree for mappings, lists, arrays and numbers. Errors show a key's path for its line."""
     count = 0
+    subtrees: dict[int, tuple[Node, Any]] = {}  # A mapping that a tree reuses is like an alias.
 
     def convert(value: Any, source: Source, depth: int) -> Node:
+        in_tree = source.name[: len(_TREE)].lower() == _TREE
+        if not (in_tree and isinstance(value, dict)):
+            return convert_anew(value, source, depth, in_tree=in_tree)
+        if id(value) not in subtrees:
+            subtrees[id(value)] = convert_anew(value, source, depth, in_tree=True), value
+        return subtrees[id(value)][0]
+
+    def convert_anew(value: Any, source: Source, depth: int, *, in_tree: bool) -> Node:
         nonlocal count
         count += 1
         place = (source, None, None)
         where = Location(source.name)
-        limits.refuse_above(limits.NESTING, depth, "this is nested {} deep", where)
+        limits.refuse_nesting(depth, where, in_tree=in_tree)
         limits.refuse_above(limits.VALUES, count, "this holds {} values or more", where)
         # What lies under a mask is not data, though numpy gives it out as if it were.
         if isinstance(value, np.ndarray) and np.ma.is_masked(value):

@@ -17,6 +17,7 @@ from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA, currenc
 from bayesdec_cli.files.nodes import Mapping, Node, Place, Scalar, Sequence, Source, decode_yaml
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 
 _SURROGATE_PAIR = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
 
@@ -75,6 +76,7 @@ class _Builder:
         self.anchors: dict[str, tuple[Node, int, int]] = {}  # with its size and height
         self.count = 0
         self.deepest = 0
+        self.in_tree = False
         self.faults = Faults()
 
     def document(self) -> Node:
@@ -99,9 +101,6 @@ class _Builder:
 
     def node(self, event: Any, depth: int) -> Node:
         place = self.place(event.start_mark)
-        if type(event) is yaml.ScalarEvent and not event.anchor:
-            self.count += 1
-            return Scalar(event.value, place)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise Scalar("", place).error(f"no anchor &{event.anchor} is complete before this")
@@ -109,7 +108,7 @@ class _Builder:
             self.grow(size, depth + height, place)
             return node
         count, deepest, self.deepest = self.count, self.deepest, 0
-        self.grow(1, depth, place)
+        self.grow(1, depth - isinstance(event, yaml.ScalarEvent), place)
         if isinstance(event, yaml.SequenceStartEvent):
             node = Sequence(self.children(depth), place)
             if event.flow_style and (split := _split_number(node.items)):
@@ -127,17 +126,34 @@ class _Builder:
     def grow(self, size: int, depth: int, place: Place) -> None:
         self.count += size
         self.deepest = max(self.deepest, depth)
-        if depth > limits.NESTING or self.count > limits.VALUES:
-            where = Scalar("", place).location
-            limits.refuse_above(limits.NESTING, depth, "this is nested {} deep or more", where)
+        if depth > limits.NESTING:
+            source, line, column = place  # The excerpt is costly, and seldom needed.
+            limits.refuse_nesting(depth, Location(source.name, line, column), in_tree=self.in_tree)
+        if self.count > limits.VALUES and not self.in_tree:
             what = "with its aliases, the file has {} values or more"
-            limits.refuse_above(limits.VALUES, self.count, what, where)
+            limits.refuse_above(limits.VALUES, self.count, what, Scalar("", place).location)
 
     def children(self, depth: int) -> list[Node]:
-        nodes = []
-        while not isinstance(event := self.next_event(), yaml.CollectionEndEvent):
-            nodes.append(self.node(event, depth + 1))
+        nodes: list[Node] = []
+        next_event, source = self.next_event, self.source
+        while (kind := type(event := next_event())) not in _ENDS:
+            # Most of a large file is plain values, which are spared a call or two each.
+            if kind is yaml.ScalarEvent and self.numbered and not event.anchor:
+                mark = event.start_mark
+                nodes.append(Scalar(event.value, (source, mark.line + 1, mark.column + 1)))
+                self.count += 1
+            elif depth == 1 and len(nodes) % 2 and nodes[-1].says("tree"):
+                nodes.append(self.tree(event))
+            else:
+                nodes.append(self.node(event, depth + 1))
         return nodes
+
+    def tree(self, event: Any) -> Node:
+        """A decision tree nests deep, and what its aliases repeat is read only once."""
+        count, self.in_tree = self.count, True
+        node = self.node(event, 2)
+        self.count, self.in_tree = count, False
+        return node
 
     def mapping(self, children: list[Node], place: Place, flow: bool) -> Mapping:
         entries: dict[str, tuple[Scalar, Node]] = {}
@@ -159,7 +175,8 @@ class _Builder:
     def syntax_error(self, error: yaml.MarkedYAMLError) -> BayesdecError:
         here = Scalar("", self.place(error.problem_mark))
         if "nesting" in str(error.problem):
-            return here.error(f"this is nested too deep; the limit is {limits.NESTING}")
+            limit = limits.TREE_NESTING if self.in_tree else limits.NESTING
+            return here.error(f"this is nested too deep; the limit is {limit:,}")
         try:
             lines = self.source.lines
         except yaml.reader.ReaderError:

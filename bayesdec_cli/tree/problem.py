@@ -1,7 +1,7 @@
 """A decision tree. What the file writes once and reuses by an alias is one node here too."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from bayesdec_cli.core.arrays import Number
@@ -10,6 +10,8 @@ from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.tree.events import Events
 
 NodeKind: TypeAlias = Literal["decide", "chance", "observe", "end"]
+
+_NO_EVENTS = frozenset[int]()
 
 
 class Cell(Protocol):
@@ -39,7 +41,20 @@ class TreeNode:
     branches: tuple[Branch, ...] = ()
     probabilities: tuple[Number, ...] = ()  # of a chance node's branches
     event: int | None = None
-    events_ahead: frozenset[int] = frozenset()  # those observed here or further on
+    events_ahead: frozenset[int] = field(init=False)  # those observed here or further on
+    height: int = field(init=False)  # the most branches from here to an end
+
+    def __post_init__(self) -> None:
+        ahead, height = _NO_EVENTS if self.event is None else frozenset([self.event]), 0
+        for branch in self.branches:
+            node = branch.node
+            if node.height >= height:
+                height = node.height + 1
+            if not node.events_ahead <= ahead:
+                ahead = (
+                    node.events_ahead if ahead <= node.events_ahead else ahead | node.events_ahead
+                )
+        self.events_ahead, self.height = ahead, height
 
 
 END = TreeNode("end")
@@ -59,7 +74,5 @@ class TreeProblem(Problem):
         root = self.root
         for event in reversed(list(events)):
             branches = tuple(root._replace(name=name) for name in self.events[event].results)
-            ahead = root.node.events_ahead | {event}
-            node = TreeNode("observe", branches, event=event, events_ahead=ahead)
-            root = Branch("", node, 0 * root.loss)
+            root = Branch("", TreeNode("observe", branches, event=event), 0 * root.loss)
         return root

@@ -29,7 +29,7 @@ def read_tree_problem(
     """A number whose formula uses an `uncertain` name is NaN, and has only its cell to go by."""
     if common["has_loss"]:
         word = common["measure"].word
-        raise fields.get(word, fields["tree"]).error(
+        raise fields[word].error(
             "a tree has its amounts on its branches, as 'payoff' and 'cost'; move these there"
         )
     scope.section = "events"
@@ -38,7 +38,7 @@ def read_tree_problem(
     reader = _TreeReader(scope, events, uncertain)
     with reader.faults:
         root = reader.branch("", fields["tree"])
-    word = "loss" if reader.has_costs and not reader.has_payoffs else "utility"
+    word = "cost" if reader.has_costs and not reader.has_payoffs else "payoff"
     common = common | {"has_loss": True, "measure": common["measure"]._replace(word=word)}
     return TreeProblem(**common, root=root, events=events, exact=scope.exact)
 
@@ -103,10 +103,9 @@ class _TreeReader:
         by_chance = kind == "chance"
         entries = written.as_entries(f"'{kind}'")
         branches = tuple([self.branch(k.text, each, by_chance=by_chance) for k, each in entries])
-        ahead = self.events_ahead(branches)
         if by_chance:
-            return TreeNode("chance", branches, self.probabilities(written, branches), None, ahead)
-        return TreeNode("decide", branches, (), None, ahead)
+            return TreeNode("chance", branches, self.probabilities(written, branches))
+        return TreeNode("decide", branches)
 
     def observation(self, observed: Node, then: Node | None) -> TreeNode:
         name = observed.as_text("'observe'")
@@ -123,16 +122,8 @@ class _TreeReader:
         if not (node := self.nodes.get((event, then))):
             sequels = zip(results, _sequels(then, results), strict=True)
             branches = tuple([self.branch(result, each) for result, each in sequels])
-            ahead = self.events_ahead(branches) | {event}
-            node = self.nodes[event, then] = TreeNode("observe", branches, (), event, ahead)
+            node = self.nodes[event, then] = TreeNode("observe", branches, event=event)
         return node
-
-    def events_ahead(self, branches: Sequence[Branch]) -> frozenset[int]:
-        ahead = END.events_ahead
-        for branch in branches:
-            if not branch.node.events_ahead <= ahead:
-                ahead = ahead | branch.node.events_ahead if ahead else branch.node.events_ahead
-        return ahead
 
     def probabilities(self, written: Node, branches: Sequence[Branch]) -> tuple[Number, ...]:
         cells: list[Node] = [branch.p for branch in branches]  # type: ignore[misc]

@@ -1,9 +1,10 @@
 """Rollback: average at each chance node, and take the least loss at each decision."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from operator import mul
 
 import numpy as np
 
@@ -13,44 +14,38 @@ from bayesdec_cli.core.bayes import best_actions, first_of
 from bayesdec_cli.tree.events import Evidence
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
 
+_SURE_DIGITS = 14  # of a sum of floats, so that 0.1 + 0.2 and 0.3 are one total
+
 
 @dataclass(eq=False, repr=False, slots=True)
 class Position:
     """A node rolled back, given what is known there. Paths that agree on that share it.
 
-    Its losses count from here on, and leave out what was paid on the way here.
+    Its losses count from here on, and leave out what was paid on the way here. With a risk
+    attitude they are certain equivalents.
     """
 
     node: TreeNode
-    loss: Number
-    magnitude: Number  # of the terms that were summed, by which ties are judged
     evidence: Evidence = ()  # only what still matters
+    paid: Number = 0  # only where the attitude to risk depends on it
+    policy: "Position | None" = None  # whose choices are kept, if the policy is fixed
+    loss: Number = 0
+    magnitude: Number = 0  # of the terms that were summed, by which ties are judged
     branches: Sequence[Branch] = ()  # without the results that cannot happen here
     probabilities: Sequence[Number] = ()  # none at a decision
     after: Sequence["Position"] = ()  # where each branch leads
-    imposed: int | None = None  # the branch that a fixed policy takes
+    best: Sequence[bool] = ()  # of a decision's branches, ties included
+    choice: int = 0  # the one that is taken
 
     @property
     def losses(self) -> list[Number]:
         """Of each branch: what is paid on it, and what follows."""
         return [b.loss + after.loss for b, after in zip(self.branches, self.after, strict=True)]
 
-    @property
-    def best(self) -> Array:
-        """Which branches of a decision are best, ties included."""
-        sizes = [abs(b.loss) + a.magnitude for b, a in zip(self.branches, self.after, strict=True)]
-        return best_actions(np.array(self.losses), np.array(sizes))
-
-    @property
-    def choice(self) -> int:
-        """The branch that is taken at a decision."""
-        return int(first_of(self.best)) if self.imposed is None else self.imposed
-
     def taken(self) -> Iterator[tuple[Branch, Number, "Position"]]:
         """Each branch that the policy can go down, with its probability and where it leads."""
         if self.node.kind == "decide":
-            choice = self.choice
-            yield self.branches[choice], 1, self.after[choice]
+            yield self.branches[self.choice], 1, self.after[self.choice]
         else:
             steps = zip(self.branches, self.probabilities, self.after, strict=True)
             yield from (step for step in steps if step[1])
@@ -62,8 +57,10 @@ class Rollback:
     def __init__(self, problem: TreeProblem) -> None:
         self.problem = problem
         self.zero: Number = Fraction(0) if problem.exact else 0.0
-        self._end = Position(END, self.zero, self.zero)
-        self._done: dict[object, Position] = {}
+        self._attitude = attitude = problem.measure.attitude
+        self._needs_totals = attitude is not None and not attitude.has_delta_property
+        self._end = Position(END, loss=self.zero, magnitude=self.zero)
+        self._found: dict[object, Position] = {}
 
     def position(
         self,
@@ -76,54 +73,114 @@ class Rollback:
 
         `policy` is the same node rolled back under other numbers, and its choices are kept.
         """
+        opened: list[Position] = []
+        start = self._find(node, evidence, paid, policy, opened)
+        # Nodes of one height do not depend on each other, so like ones are settled together.
+        alike: dict[tuple[int, int, bool], list[Position]] = defaultdict(list)
+        for position in opened:  # which grows as they are opened
+            self._open(position, opened)
+            is_decision = position.node.kind == "decide"
+            alike[position.node.height, len(position.branches), is_decision].append(position)
+        if self._attitude and self._needs_totals and (totals := list(_end_totals(opened))):
+            self._attitude.check(np.array(totals))
+        for key in sorted(alike):
+            self._settle(alike[key])
+        return start
+
+    def _find(
+        self,
+        node: TreeNode,
+        evidence: Evidence,
+        paid: Number,
+        policy: Position | None,
+        opened: list[Position],
+    ) -> Position:
+        """The position that these lead to. A new one is added to `opened`."""
         if not node.branches:
             return self._end
         if evidence:
             evidence = self.problem.events.relevant(node.events_ahead, evidence)
-        key = node, frozenset(evidence), policy
-        if found := self._done.get(key):
-            return found
-        if len(self._done) >= limits.TREE_NODES:
-            raise self.problem.error(
-                "with what may be known at each, this tree has too many different nodes; the "
-                f"limit is {limits.TREE_NODES:,}",
-                "tree",
-            )
-        branches, probabilities, known = self._open_branches(node, evidence)
-        kept = _by_branch(policy) if policy else {}
-        after = [
-            self.position(branch.node, seen, paid + branch.loss, kept.get(branch.name))
-            for branch, seen in zip(branches, known, strict=True)
-        ]
-        losses, sizes = [], []
-        for branch, position in zip(branches, after, strict=True):
-            losses.append(branch.loss + position.loss)
-            sizes.append(abs(branch.loss) + position.magnitude)
-        imposed = None
-        if node.kind == "decide":
-            imposed = policy.choice if policy else None
-            choice = losses.index(min(losses)) if imposed is None else imposed
-            loss, size = losses[choice], sizes[choice]
-        else:
-            loss, size = sum(map(mul, probabilities, losses)), sum(map(mul, probabilities, sizes))
-        found = Position(node, loss, size, evidence, branches, probabilities, after, imposed)
-        self._done[key] = found
-        return found
+        paid = paid if self._needs_totals else 0
+        key = node, evidence and frozenset(evidence), paid, policy
+        if (position := self._found.get(key)) is None:
+            if len(self._found) >= limits.TREE_NODES:
+                raise self.problem.error(
+                    "counting each once for all that may be known or paid there, this tree has "
+                    f"too many nodes; the limit is {limits.TREE_NODES:,}",
+                    "tree",
+                )
+            position = self._found[key] = Position(node, evidence, paid, policy)
+            opened.append(position)
+        return position
 
-    def _open_branches(
-        self, node: TreeNode, evidence: Evidence
-    ) -> tuple[Sequence[Branch], Sequence[Number], Sequence[Evidence]]:
-        """The branches that are possible, their probabilities, and what is known after each."""
-        if node.event is None:
-            return node.branches, node.probabilities, [evidence] * len(node.branches)
-        belief = self.problem.events.posterior(node.event, evidence)
-        possible = [result for result, probability in enumerate(belief) if probability]
-        is_news = node.event not in dict(evidence)
-        return (
-            [node.branches[result] for result in possible],
-            [belief[result] for result in possible],
-            [(*evidence, (node.event, result)) if is_news else evidence for result in possible],
-        )
+    def _open(self, position: Position, opened: list[Position]) -> None:
+        """Find the branches that are possible, their probabilities, and where they lead."""
+        node, evidence, policy = position.node, position.evidence, position.policy
+        event, branches, probabilities = node.event, node.branches, node.probabilities
+        possible: Sequence[int] = range(len(branches))
+        if event is not None:
+            probabilities = tuple(self.problem.events.posterior(event, evidence))
+        # A utility function need not be defined at a total that cannot occur.
+        if (event is not None or self._needs_totals) and not all(probabilities):
+            possible = [index for index in possible if probabilities[index]]
+            branches = tuple(branches[index] for index in possible)
+            probabilities = tuple(probabilities[index] for index in possible)
+        is_news = event is not None and event not in dict(evidence)
+        kept = _by_branch(policy) if policy else {}
+        after = []
+        for index, branch in zip(possible, branches, strict=True):
+            seen = (*evidence, (event, index)) if is_news and event is not None else evidence
+            paid = add(position.paid, branch.loss) if self._needs_totals else 0
+            after.append(self._find(branch.node, seen, paid, kept.get(branch.name), opened))
+        position.branches, position.probabilities, position.after = branches, probabilities, after
+
+    def _settle(self, positions: list[Position]) -> None:
+        """Give values to like positions, from those that follow. Arrays have a row for each."""
+        shape = len(positions), -1
+        amounts = np.array([b.loss for each in positions for b in each.branches]).reshape(shape)
+        following = [after for each in positions for after in each.after]
+        losses = amounts + np.array([after.loss for after in following]).reshape(shape)
+        sizes = abs(amounts) + np.array([after.magnitude for after in following]).reshape(shape)
+        if positions[0].node.kind == "decide":
+            best = best_actions(losses, sizes)
+            firsts = first_of(best).tolist()
+            for position, row, first in zip(positions, best.tolist(), firsts, strict=True):
+                position.best = row
+                position.choice = position.policy.choice if position.policy else first
+            taken = range(len(positions)), [position.choice for position in positions]
+            values, magnitudes = losses[taken], sizes[taken]
+        else:
+            values, magnitudes = self._average(positions, losses, sizes)
+        for position, loss, size in zip(
+            positions, values.tolist(), magnitudes.tolist(), strict=True
+        ):
+            position.loss, position.magnitude = loss, size
+
+    def _average(
+        self, positions: list[Position], losses: Array, sizes: Array
+    ) -> tuple[Array, Array]:
+        """The expected loss or certain equivalent of each row, and the size of its terms."""
+        probabilities = np.array([position.probabilities for position in positions])
+        magnitudes = (probabilities * sizes).sum(axis=1)
+        if not self._attitude:
+            return (probabilities * losses).sum(axis=1), magnitudes
+        paid = np.array([position.paid for position in positions], dtype=float)
+        totals = np.vectorize(add)(paid[:, None], losses) if paid.any() else losses
+        equivalents = self._attitude.certain_equivalent(probabilities, totals)
+        return equivalents - paid, np.maximum(magnitudes, abs(equivalents) + abs(paid))
+
+
+def add(paid: Number, loss: Number) -> Number:
+    """The sum, without the rounding error that would make two totals of one."""
+    total = paid + loss
+    if not (paid and loss and isinstance(total, float)) or total.is_integer():
+        return total
+    return round(total, _SURE_DIGITS - math.ceil(math.log10(max(abs(paid), abs(loss)))))
+
+
+def _end_totals(positions: Sequence[Position]) -> Iterator[Number]:
+    for position in positions:
+        yield from (add(position.paid, b.loss) for b in position.branches if not b.node.branches)
 
 
 def _by_branch(position: Position) -> dict[str, Position]:

@@ -1,6 +1,5 @@
 """A tree's value, its best policy, and the totals to which that policy may lead."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,9 +14,7 @@ from bayesdec_cli.core.record import Detail, Record, computed
 from bayesdec_cli.core.result import Solution, Verdict
 from bayesdec_cli.tree.events import Evidence
 from bayesdec_cli.tree.problem import Branch, TreeProblem
-from bayesdec_cli.tree.rollback import Position, Rollback
-
-_SURE_DIGITS = 14  # of a sum of floats, so that 0.1 + 0.2 and 0.3 are one total
+from bayesdec_cli.tree.rollback import Position, Rollback, add
 
 
 class Rule(Record):
@@ -84,16 +81,12 @@ class TreeSolution(Solution):
     def _reached(self) -> dict[Position, list[tuple[Branch, Number, Position]]]:
         """The branches taken from each position of the policy, which comes after all ahead."""
         found: dict[Position, list[tuple[Branch, Number, Position]]] = {}
-
-        def visit(position: Position) -> None:
-            steps = list(position.taken())
-            for _, _, after in steps:
-                if after not in found:
-                    visit(after)
-            found[position] = steps
-
-        visit(self.start)
-        return found
+        pending = [self.start]
+        while pending:
+            if (position := pending.pop()) not in found:
+                found[position] = steps = list(position.taken())
+                pending += [after for _, _, after in steps]
+        return dict(sorted(found.items(), key=lambda item: item[0].node.height))
 
     @cached_property
     def _decisions_ahead(self) -> dict[Position, int]:
@@ -115,7 +108,7 @@ class TreeSolution(Solution):
             for branch, p, after in steps:
                 there = arriving[after]
                 for paid, probability in here.items():
-                    there[_add(paid, branch.loss)] += probability * p
+                    there[add(paid, branch.loss)] += probability * p
                 if len(there) > limits.TREE_ROWS:
                     raise self.problem.error(
                         "the policy has too many different totals to list without --brief; the "
@@ -149,7 +142,7 @@ def solve_tree(
         alternatives=dict(zip(actions, losses, strict=True)),
         actions=actions,
         losses=np.array(losses),
-        best=start.best,
+        best=np.array(start.best),
     )
 
 
@@ -157,11 +150,3 @@ def risk_of(problem: TreeProblem, solution: TreeSolution) -> Number:
     """The expected loss of a solution's whole policy, in the same tree with other numbers."""
     root = problem.root
     return root.loss + Rollback(problem).position(root.node, (), root.loss, solution.start).loss
-
-
-def _add(paid: Number, loss: Number) -> Number:
-    """The sum, without the rounding error that would make two totals of one."""
-    total = paid + loss
-    if not (paid and loss and isinstance(total, float)) or total.is_integer():
-        return total
-    return round(total, _SURE_DIGITS - math.ceil(math.log10(max(abs(paid), abs(loss)))))
