@@ -6,10 +6,10 @@ from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.kind import Kind
 from bayesdec_cli.quantity.kind import Quantity
 from bayesdec_cli.search.kind import Search
-from bayesdec_cli.states.kind import States
+from bayesdec_cli.states.kind import NoPrior, States
 from bayesdec_cli.tree.kind import Tree
 
-KINDS: tuple[Kind[Any], ...] = (Tree(), Search(), Quantity(), States())
+KINDS: tuple[Kind[Any], ...] = (Tree(), Search(), Quantity(), States(), NoPrior())
 
 
 def kind_of(problem: Problem) -> Kind[Any]:

@@ -10,6 +10,7 @@ from bayesdec_cli.rows.summary import RowSummary
 from bayesdec_cli.search.solve import SearchSolution
 from bayesdec_cli.sensitivity_analysis.one_way import OneWayAnalysis
 from bayesdec_cli.sensitivity_analysis.thresholds import ThresholdAnalysis
+from bayesdec_cli.states.criteria import CriteriaSolution
 from bayesdec_cli.states.densities.gaussians import GaussianSolution
 from bayesdec_cli.states.densities.regions import RegionSolution
 from bayesdec_cli.states.observed import ObservedPosterior, ObservedSolution, TablePosterior
@@ -20,6 +21,7 @@ from bayesdec_cli.tree.solve import TreeSolution, TreeVerdict
 __all__ = [
     "ActionsSolution",
     "Check",
+    "CriteriaSolution",
     "Estimates",
     "GaussianSolution",
     "ObservedPlan",

@@ -9,6 +9,20 @@ from bayesdec_cli.core.names import Names, fold, listing, suggestion
 from bayesdec_cli.core.result import Risks, Score, Solution
 
 KEYWORDS = ("optimal", "random", "minimax", "all")
+_CRITERIA = (
+    *("optimistic", "maximax", "minimin", "pessimistic", "conservative", "maximin", "wald"),
+    *("minimax-regret", "regret", "savage", "equally-likely", "laplace", "hurwicz"),
+)
+
+
+def unknown_policy(text: str, known: Sequence[str]) -> BayesdecError:
+    if fold(text).replace("_", "-").replace(" ", "-") not in _CRITERIA:
+        return BayesdecError(f"there is no policy '{text}'{suggestion(text, known)}")
+    return BayesdecError(
+        f"'{text}' is a criterion, and not a policy. 'bayesdec solve' on a table with no 'prior' "
+        "gives the choice of maximax, maximin, minimax regret and equally likely; to score one "
+        "here, use --policy always-ACTION"
+    )
 
 
 def always(text: str) -> str | None:
@@ -25,7 +39,7 @@ def score_alternatives(solution: Solution, policies: Sequence[str]) -> Risks:
             return sum(losses) / len(losses)
         if action := always(text):
             return losses[actions.index(action)]
-        raise BayesdecError(f"there is no policy '{text}'{suggestion(text, ['random', *usual])}")
+        raise unknown_policy(text, ["random", *usual])
 
     return score(solution, policies or usual, risk)
 

@@ -1,6 +1,7 @@
 """Distributions, which always name their parameters."""
 
 import math
+import re
 from difflib import get_close_matches
 
 import numpy as np
@@ -13,6 +14,7 @@ from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.family import Domain, Family, Parameter
 from bayesdec_cli.distributions.mixture import Mixture
 from bayesdec_cli.distributions.multinormal import Blend, MultiNormal
+from bayesdec_cli.files.formulas import is_distribution_call
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Scope
@@ -25,6 +27,7 @@ _NAMED: dict[str, type[Family]] = {
 }
 FAMILIES = {name: family.keys() for name, family in _NAMED.items()}
 KINDS = (*FAMILIES, "mixture")
+_SHORT_NAMES = {"n": "normal", "gaussian": "normal", "u": "uniform", "t": "student-t"}
 _LOG_MAGNITUDE = math.floor(math.log(limits.MAGNITUDE))
 _ASYMMETRY = 1e-9  # that rounding may leave in a correlation matrix
 _LEAST_EIGENVALUE = 1e-13  # of a correlation matrix that is not singular
@@ -34,6 +37,7 @@ def read_distribution(
     node: Node, scope: Scope, beside: tuple[str, ...] = ()
 ) -> Distribution | Blend:
     """`{family: {parameters}}`. The keys `beside` it are the caller's."""
+    refuse_call(node)
     what = "a distribution, such as {normal: {mean: 20, sd: 2}},"
     fields = node.fields(what, (), (*KINDS, *beside))
     kind = node.one_of("a distribution", fields, *KINDS)
@@ -52,6 +56,27 @@ def read_distribution(
     distribution = _NAMED[kind](*values.values())
     distribution.spelling = tuple(given)
     return distribution
+
+
+def refuse_call(node: Node, around: str = "{}") -> None:
+    """Say how to write `normal(0, 1)`. `around` is what the distribution should stand in."""
+    if not (isinstance(node, Scalar) and is_distribution_call(node.text)):
+        return
+    typed, _, inside = node.text.strip("~ ").removesuffix(")").partition("(")
+    name = _SHORT_NAMES.get(fold(typed), fold(typed).replace("_", "-"))
+    if name not in FAMILIES:
+        raise node.error(Names("distribution", FAMILIES).unknown(typed))
+    groups = [(key,) if isinstance(key, str) else key for key in FAMILIES[name]]
+    values = [*re.split(r"\s*,\s*", inside.strip()), *["..."] * len(groups)]
+    pairs, rivals = [], ""
+    for group, value in zip(groups, values, strict=False):
+        key, _, value = value.rpartition("=")
+        if not (key := key.strip()):
+            key, *others = sorted((k for k in group if k != "covariance"), key=lambda k: k != "sd")
+            rivals += "".join(f", or '{other}' for '{key}' if {value} is that" for other in others)
+        pairs.append(f"{key}: {value.strip()}")
+    meant = around.format(f"{{{name}: {{{', '.join(pairs)}}}}}")
+    raise node.error(f"a distribution names its parameters; write {meant}{rivals}")
 
 
 def read_keys(node: Node, what: str, keys: tuple[str | tuple[str, ...], ...]) -> dict[str, Node]:

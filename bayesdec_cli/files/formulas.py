@@ -41,6 +41,12 @@ def currencies_in(text: str) -> list[str]:
     return [sign.strip() for sign in re.findall(_CURRENCY, re.sub("`[^`]*`", "x", text))]
 
 
+def is_distribution_call(text: str) -> bool:
+    """Whether this starts as `normal(0, 1)` does, with a name that is not a function."""
+    call = re.match(r"\s*~?\s*([^\W\d][\w-]*)\(", text)
+    return call is not None and call[1].rpartition("-")[2] not in FUNCTIONS
+
+
 def parse_numbers(text: str, values: Mapping[str, Number], count: int) -> list[float]:
     """`count` numbers or formulas with commas between them, as typed on the command line."""
     parts = re.sub(r"^\[(.*)\]$|^\((.*,.*)\)$", r"\1\2", text.strip()).split(",")

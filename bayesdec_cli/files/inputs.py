@@ -77,7 +77,7 @@ class Inputs:
         node, keys, rest = self.root, list[str](), name
         while rest:
             table = self.scope.tables.get(".".join(keys))
-            if table and (self.is_in_cells(node) or fold(rest) not in self.probability_keys):
+            if table and (self.is_in_cells(node) or not step_into(node, rest)):
                 return self._cell(name, table, rest, keys)
             if not (found := step_into(node, rest)):
                 break

@@ -53,6 +53,39 @@ _TREE = "<mapping>[tree]"
 Place = tuple[Source, int | None, int | None]
 
 
+# Words that are often typed as keys, each with the key that it must be beside, and the advice.
+_POSTERIOR = (
+    "a belief that you hold now is the 'prior', and the posteriors after each result of a test go "
+    "under 'results', as in results: {good: {p: 0.6, posterior: [0.85, 0.15]}, ...}"
+)
+_MEANT = (
+    ("posterior posteriors", "results", _POSTERIOR),
+    ("posterior", "data", "give the 'prior' and the 'data', or call the posterior 'prior'"),
+    ("observed evidence", "results", "say what was seen on the command line: --observed RESULT"),
+    ("observed evidence", "data", "what was seen goes under 'data'"),
+    ("observed data", "unknowns", "what was seen of an unknown goes under that unknown's 'data'"),
+    ("tp fn fp tn", "counts", "write counts: {tp: ..., fn: ..., fp: ..., tn: ...}"),
+    ("lr lr+ lr-", "lr_positive", "give both 'lr_positive' and 'lr_negative'"),
+    ("probability probabilities prevalence", "prior", "the states' probabilities are the 'prior'"),
+    ("probability prob", "p", "write 'p'"),
+    ("alternatives decisions options", "actions", "call them 'actions'"),
+    ("profit profits", "payoff", "call it 'payoff'"),
+    (
+        "criterion criteria",
+        "states",
+        "leave it out: with no 'prior', solve applies every criterion",
+    ),
+)
+
+
+class _Keys(Names):
+    def unknown(self, name: str) -> str:
+        for words, beside, advice in _MEANT:
+            if fold(name) in words.split() and beside in self.names:
+                return f"there is no key '{name}'; {advice}"
+        return super().unknown(name)
+
+
 class Node:
     __slots__ = ("place",)
     kind = "a value"
@@ -103,7 +136,7 @@ class Node:
     ) -> dict[str, "Node"]:
         """A mapping's values under their proper keys. Any other key is an error."""
         required = tuple(required)
-        keys = Names("key", (*required, *optional))
+        keys = _Keys("key", (*required, *optional))
         if not isinstance(self, Mapping):
             known = listing(keys, most=20)
             raise self.error(f"{what} must be a mapping, not {self.kind}; its keys are {known}")

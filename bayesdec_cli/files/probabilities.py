@@ -126,15 +126,17 @@ def _excuse_rounding(
     typed = [cell.text if cell else f"{float(values[row]):.15g}" for row, cell in enumerate(cells)]
     said = f"{what.format(table.columns[column])} sum to {float(total):.10g}"
     gap = abs(float(total) - 1) - _FLOAT_ERROR
-    # Rounding moves each term by at most half a unit of the last decimal place.
-    if gap <= _ROUNDING and gap <= len(typed) * 0.5 * 10.0 ** -max(map(_decimals, typed)):
+    if gap <= _ROUNDING and gap <= len(typed) * rounding(typed):
         scope.note(table.node, f"{said}; taken as rounding, and rescaled")
         return
     message = f"{said}, not 1"
     if 1 < len(typed) <= 8:
         message += f" ({' + '.join(typed)})"
+    are_counts = table.values.max() > 1 and not (table.values % 1).any()
     if abs(float(total) - 100) < _PERCENT_ROUNDING:
         message += "; if these are percentages, write each with %"
+    elif are_counts and total:
+        message += _as_counts(table, typed, total)
     elif len(table.columns) > 1 and (abs(table.values.sum(axis=1) - 1) <= _ROUNDING).all():
         message += _summed_across(table)
     elif gap < _FEW_DIGITS:
@@ -150,13 +152,30 @@ def _summed_across(table: StateTable) -> str:
     Transposing posteriors would give a valid table and a wrong answer, so both are explained.
     """
     seen = table.rows.noun
+    first = ", ".join(f"{float(p):.6g}" for p in table.values[0, :8])
     hint = (
         f"; they sum to 1 for each {seen} instead, as posteriors do. If they are "
-        f"p(state | {seen}), multiply each by p({seen}) and divide by the state's prior"
+        f"p(state | {seen}), give them as 'results', each with its own probability: "
+        f"results: {{{table.rows[0]}: {{p: ..., posterior: [{first}]}}, ...}}"
     )
     if len(table.rows) == len(table.columns):
         hint += f". Only if they are p({seen} | state) does the table need to be transposed"
     return hint
+
+
+def _as_counts(table: StateTable, typed: list[str], total: Number) -> str:
+    share = f"{typed[0]}/{float(total):.12g}"
+    hint = f"; if these are counts, write each as a share of their total, as in {share}"
+    if len(table.columns) > 1 and len(table.rows) in (2, 4):
+        # Which row is the positive one, and which state the ill one, is for the user to say.
+        counts = "{tp: ..., fn: ..., fp: ..., tn: ...}"
+        hint += f". A 2 x 2 table may go in as it is: {{detects: STATE, counts: {counts}}}"
+    return hint
+
+
+def rounding(typed: Iterable[str]) -> float:
+    """How far rounding may have moved each of some numbers: half a unit of their last place."""
+    return 0.5 * 10.0 ** -max(map(_decimals, typed))
 
 
 def _decimals(text: str) -> int:

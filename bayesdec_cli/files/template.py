@@ -34,6 +34,9 @@ class Reader(ABC):
     @abstractmethod
     def read(self, binding: "Binding", fields: dict[str, Node], common: Common) -> Problem: ...
 
+    def recognises(self, root: Node) -> bool:
+        return any(map(root.get, self.marks))
+
     def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
         """The path of the table that `keys` lead to, if `rest` is to name some of its cells."""
         return None
@@ -46,7 +49,7 @@ class Reader(ABC):
 
 
 def reader_for(root: Node, readers: Sequence[Reader]) -> Reader | None:
-    return next((each for each in readers if any(map(root.get, each.marks))), None)
+    return next((each for each in readers if each.recognises(root)), None)
 
 
 class Template(NamedTuple):

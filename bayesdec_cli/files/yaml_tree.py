@@ -13,7 +13,12 @@ import yaml
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.errors import BayesdecError, Faults, Location
-from bayesdec_cli.files.formulas import COMMA_IN_NUMBER, SPLIT_AT_COMMA, currencies_in
+from bayesdec_cli.files.formulas import (
+    COMMA_IN_NUMBER,
+    SPLIT_AT_COMMA,
+    currencies_in,
+    is_distribution_call,
+)
 from bayesdec_cli.files.nodes import Mapping, Node, Place, Scalar, Sequence, Source, decode_yaml
 
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -161,7 +166,9 @@ class _Builder:
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Scalar):
                 raise key.error(f"a key must be a name, not {key.kind}; put it in quotes")
-            if key.text in entries or (isinstance(value, Scalar) and not value.text.strip()):
+            if flow and value.says("") and (call := _open_call(entries)):
+                call.text += f", {key.text}"  # Its reader can then say how it should be written.
+            elif key.text in entries or (isinstance(value, Scalar) and not value.text.strip()):
                 with self.faults.step():
                     raise key.error(_entry_fault(key.text, key.text in entries, flow))
             elif key.text == "<<":
@@ -190,6 +197,14 @@ class _Builder:
         if error.context_mark and re.search("flow|quoted", str(error.context)):
             hint = f"check the bracket or quote that opens on line {error.context_mark.line + 1}"
         return here.error(f"this is not valid YAML ({error.problem}); {next(hints, hint)}")
+
+
+def _open_call(entries: dict[str, tuple[Scalar, Node]]) -> Scalar | None:
+    """The last value, if it is the start of a `normal(0, 1)` that YAML has split at a comma."""
+    _, last = next(reversed(entries.values()), (None, None))
+    if isinstance(last, Scalar) and is_distribution_call(last.text) and ")" not in last.text:
+        return last
+    return None
 
 
 def _entry_fault(key: str, repeated: bool, flow: bool) -> str:

@@ -44,7 +44,7 @@ class RisksView(View[Risks]):
                 f"The {phrases.expected(risks.measure)} in each of {len(states):,} states is left out; --json has it."
             )
         for score in scores:
-            yield from _minimax(score)
+            yield from minimax_rule(score)
 
     def sheet(self) -> Sheet:
         flags = self._flags()
@@ -85,7 +85,7 @@ class RisksView(View[Risks]):
         return f"The best of {group} is {best.policy}, with {risk}, {gap}."
 
 
-def _minimax(score: Score) -> Iterator[Block]:
+def minimax_rule(score: Score) -> Iterator[Block]:
     if not (score.least_favourable_prior and score.rule):
         return
     rows = [

@@ -16,7 +16,12 @@ from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.families import Beta, Gamma, Normal
 from bayesdec_cli.distributions.point_losses import PointLoss
-from bayesdec_cli.distributions.read import read_distribution, read_keys, read_parameter
+from bayesdec_cli.distributions.read import (
+    read_distribution,
+    read_keys,
+    read_parameter,
+    refuse_call,
+)
 from bayesdec_cli.distributions.read_losses import is_named_loss, read_point_loss
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.matrix_files import resolve
@@ -127,6 +132,7 @@ DATA_KEYS: dict[str, tuple[str | tuple[str, ...], ...]] = {
 
 
 def read_unknown(name: str, node: Node, scope: Scope) -> Unknown:
+    refuse_call(node, "{{prior: {}}}")
     fields = node.fields(f"unknown {name}", ["prior"], ["data"])
     prior = read_distribution(fields["prior"], scope)
     if not isinstance(prior, Distribution):

@@ -10,7 +10,7 @@ from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, counted, fold, listing
 from bayesdec_cli.files.formulas import parse_numbers
 from bayesdec_cli.files.tables import DataTable
-from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
+from bayesdec_cli.states.problem import LikelihoodTable, NoPriorProblem, StatesProblem
 from bayesdec_cli.states.read_evidence import check_runs, nothing_to_observe, split_test
 
 SLACK = 0.02 + 1e-12  # how far from 1 rounded probabilities may sum
@@ -44,6 +44,11 @@ class RowColumns:
         self.by_default = not (options.probability or options.observed)
         if self.by_default:
             self.probability = dict(enumerate(states))
+        if isinstance(problem, NoPriorProblem) and (options.trained_prior or not self.probability):
+            option = (
+                "--trained-prior" if options.trained_prior else "--observed without --probability"
+            )
+            raise problem.missing_prior(option)
         self.observations = self._observations()
         self.correction = self._correction() if options.trained_prior else None
         self.parameters = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
@@ -12,11 +12,12 @@ from bayesdec_cli.core.problem import Common, Problem
 from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Mapping, Node
-from bayesdec_cli.files.template import Binding
+from bayesdec_cli.files.template import COMMON_KEYS, Binding
 from bayesdec_cli.kind import Kind, Options
-from bayesdec_cli.states.problem import StatesProblem
-from bayesdec_cli.states.read import find_states, read_states_problem
-from bayesdec_cli.states.read_likelihoods import YES_OR_NO_KEYS, is_densities, is_yes_or_no
+from bayesdec_cli.states.problem import NoPriorProblem, StatesProblem
+from bayesdec_cli.states.read import find_states, read_states_problem, results_in
+from bayesdec_cli.states.read_likelihoods import is_densities
+from bayesdec_cli.states.read_yes_or_no import YES_OR_NO_KEYS, is_yes_or_no
 from bayesdec_cli.states.report import PriorView, TableView, policy_in_words
 from bayesdec_cli.states.solve import StatesSolution, risk_of, solve_prior, solve_table
 
@@ -24,14 +25,74 @@ if TYPE_CHECKING:
     from bayesdec_cli.files.inputs import Inputs
 
 
-class States(Kind[StatesProblem]):
-    name = "states"
-    marks = ("prior",)
-    keys = ("prior", "states", "actions", "observations", "likelihood", "tests", "rows", "policies")
+S = TypeVar("S", bound=StatesProblem)
+
+
+class _OverStates(Kind[S]):
+    """How a problem over named states is read, with a prior or without."""
+
+    keys = (
+        "prior",
+        "states",
+        "actions",
+        "observations",
+        "likelihood",
+        "results",
+        "tests",
+        "rows",
+        "policies",
+    )
     has_fractions = True
     refusals: ClassVar = {
         "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
     }
+
+    def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> StatesProblem:
+
+        return read_states_problem(fields, binding.scope, _states(binding), common)
+
+    def inputs(self, binding: Binding, problem: Problem) -> "Inputs":
+        from bayesdec_cli.states.read_inputs import StatesInputs
+
+        return StatesInputs(binding.root, binding.scope, problem)
+
+    def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
+
+        if len(keys) == 1 and keys[0] in ("prior", *SIGNS):
+            return keys[0]
+        test = keys[:2] if keys[0] == "tests" else ()
+        match [fold(key) for key in keys[len(test) :]]:
+            case ["likelihood"]:
+                by_key = is_yes_or_no(node) and fold(rest.partition(".")[0]) in YES_OR_NO_KEYS
+                return None if by_key or is_densities(node) else ".".join((*test, "likelihood"))
+            case ["results"] if fold(rest).endswith(".p"):
+                return ".".join((*test, "results"))
+            case ["results", _, "posterior"]:
+                return ".".join((*test, "results", keys[-2], "posterior"))
+        return None
+
+    def survey(self, problem: S) -> Check:
+        """What `check` reports."""
+        sizes = {
+            "state": len(problem.states),
+            "test": len(problem.tests),
+            "observation": len(problem.table.observations) if problem.table else 0,
+            "action": len(problem.actions) if problem.has_loss else 0,
+        }
+        return replace(
+            self.blank_check(problem),
+            dominated=problem.dominated_actions(),
+            impossible=problem.impossible_observations(),
+            sizes=sizes,
+        )
+
+
+class States(_OverStates[StatesProblem]):
+    name = "states"
+    marks = ("prior",)
+
+    def recognises(self, root: Node) -> bool:
+        return super().recognises(root) or bool(results_in(root))
 
     def solve(self, problem: StatesProblem, options: Options) -> Solution:
         if not options.observed:
@@ -101,18 +162,7 @@ class States(Kind[StatesProblem]):
             from bayesdec_cli.states.plans.lattice import check_plan_size
 
             check_plan_size(problem)
-        sizes = {
-            "state": len(problem.states),
-            "test": len(problem.tests),
-            "observation": len(problem.table.observations) if problem.table else 0,
-            "action": len(problem.actions) if problem.has_loss else 0,
-        }
-        return replace(
-            self.blank_check(problem),
-            dominated=problem.dominated_actions(),
-            impossible=problem.impossible_observations(),
-            sizes=sizes,
-        )
+        return self.survey(problem)
 
     def held(self, solution: Solution, problem: StatesProblem) -> Number:
 
@@ -125,24 +175,58 @@ class States(Kind[StatesProblem]):
             return f"run {decision['test']}" if "test" in decision else str(decision["action"])
         return policy_in_words(decision) if problem.table else str(decision)
 
-    def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> StatesProblem:
 
-        return read_states_problem(fields, binding.scope, _states(binding), common)
+class NoPrior(_OverStates[NoPriorProblem]):
+    """A states problem whose file has no prior, and nothing that implies one."""
 
-    def inputs(self, binding: Binding, problem: Problem) -> "Inputs":
-        from bayesdec_cli.states.read_inputs import StatesInputs
+    name = "no-prior"
+    marks = ()
 
-        return StatesInputs(binding.root, binding.scope, problem)
+    def recognises(self, root: Node) -> bool:
+        """A file with a key of another kind, or a misspelt one, is better told of that."""
+        keys = set(map(fold, root.keys)) if isinstance(root, Mapping) else set()
+        return bool(keys & {*self.keys, *SIGNS}) and keys <= {*self.keys, *COMMON_KEYS}
 
-    def table_at(self, keys: tuple[str, ...], node: Node, rest: str) -> str | None:
+    def solve(self, problem: NoPriorProblem, options: Options) -> Solution:
+        from bayesdec_cli.states.criteria import solve_criteria
+        from bayesdec_cli.states.report_criteria import CriteriaView
 
-        in_test = len(keys) == 3 and keys[0] == "tests" and fold(keys[2]) == "likelihood"
-        if in_test or keys == ("likelihood",):
-            if is_densities(node) or (is_yes_or_no(node) and fold(rest) in YES_OR_NO_KEYS):
-                return None
-        elif len(keys) > 1 or keys[0] not in ("prior", *SIGNS):
-            return None
-        return f"tests.{keys[1]}.likelihood" if in_test else keys[0]
+        if options.observed:
+            raise problem.missing_prior("--observed")
+        _require_bare_table(problem)
+        return CriteriaView.of(solve_criteria(problem))
+
+    def choose(self, problem: NoPriorProblem) -> Solution:
+        raise problem.missing_prior("finding where the best action changes")
+
+    def posterior(self, problem: NoPriorProblem, options: Options) -> Result:
+        raise problem.missing_prior("a posterior")
+
+    def risk(self, problem: NoPriorProblem, policies: Sequence[str]) -> Risks:
+        from bayesdec_cli.states.criteria import worst_cases
+        from bayesdec_cli.states.read_policies import parse_policy
+        from bayesdec_cli.states.report_criteria import WorstCasesView
+
+        # Policies that are named may use a likelihood table, as a frequentist's do.
+        _require_bare_table(replace(problem, likelihood=problem.densities) if policies else problem)
+        if "optimal" in map(fold, policies):
+            raise problem.missing_prior("the optimal policy")
+        return WorstCasesView.of(worst_cases(problem, policies, parse_policy))
+
+    def check(self, problem: NoPriorProblem) -> Check:
+        _require_bare_table(problem)
+        problem.require_loss()
+        return self.survey(problem)
+
+
+def _require_bare_table(problem: NoPriorProblem) -> None:
+    """The criteria would ignore these, and a file that has them has likely forgotten its prior."""
+    if problem.likelihood:
+        raise problem.missing_prior("learning from a 'likelihood'")
+    if problem.tests:
+        raise problem.missing_prior("choosing among 'tests'")
+    if problem.measure.attitude:
+        raise problem.missing_prior("a risk attitude")
 
 
 def _states(binding: Binding) -> Names:

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number, is_exact
 from bayesdec_cli.core.bayes import dominators
+from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.problem import Problem
@@ -177,3 +178,18 @@ class StatesProblem(Problem):
         wrong = np.zeros(self.loss.shape, dtype=bool)
         wrong[np.array(naming)] = ~np.eye(len(self.states), dtype=bool)
         return wrong
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class NoPriorProblem(StatesProblem):
+    """Its `prior` is the uniform one of the equally likely criterion, and is nobody's belief."""
+
+    kind = "no-prior"
+
+    def missing_prior(self, what: str) -> BayesdecError:
+        example = ", ".join(f"{state}: ..." for state in self.states.names[:2])
+        example += ", ..." * (len(self.states) > 2)
+        return self.error(
+            f"{what} needs a 'prior', and there is none; add 'prior: {{{example}}}', or "
+            "'prior: uniform' if the states are equally likely"
+        )

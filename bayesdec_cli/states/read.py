@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,30 +27,45 @@ from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar
 from bayesdec_cli.files.probabilities import complete, one_column, read_probabilities
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.state_table import StateTable
-from bayesdec_cli.states.problem import LossTable, Policy, StatesProblem, Test
+from bayesdec_cli.states.problem import (
+    Likelihood,
+    LossTable,
+    NoPriorProblem,
+    Policy,
+    StatesProblem,
+    Test,
+)
 from bayesdec_cli.states.read_likelihoods import (
     is_densities,
-    is_yes_or_no,
     read_likelihood,
     read_tests,
 )
 from bayesdec_cli.states.read_policies import read_policy
+from bayesdec_cli.states.read_yes_or_no import is_yes_or_no
+
+if TYPE_CHECKING:
+    from bayesdec_cli.states.read_results import StatedPrior
 
 
 def read_states_problem(
     fields: dict[str, Node], scope: Scope, states: Names, common: Common
 ) -> StatesProblem:
-    if "likelihood" in fields and "tests" in fields:
-        raise fields["tests"].error("'tests' stands in place of 'likelihood'; keep one of them")
+    given = [key for key in ("likelihood", "results", "tests") if key in fields]
+    if len(given) > 1:
+        first, second, *_ = given
+        raise fields[second].error(f"'{second}' stands in place of '{first}'; keep one of them")
     if "observations" in fields and "likelihood" not in fields:
         raise fields["observations"].error("'observations' names the rows of a 'likelihood'")
     loss_key = common["measure"].word
-    likelihood, loss = None, None
+    likelihood: Likelihood | None = None
+    prior, loss = None, None
+    implied: list[StatedPrior] = []
     tests: tuple[Test, ...] = ()
     with Faults() as faults:
         with faults.step():
             scope.section = "prior"
-            prior = _read_prior(fields["prior"], scope, states)
+            if "prior" in fields:
+                prior = _read_prior(fields["prior"], scope, states)
         with faults.step():
             if node := fields.get("likelihood"):
                 scope.section = "likelihood"
@@ -58,8 +74,13 @@ def read_states_problem(
                 likelihood = scope.reusing(
                     same, partial(read_likelihood, node, scope, states, observations)
                 )
+            if "results" in fields:
+                from bayesdec_cli.states.read_results import read_results
+
+                likelihood, stated = read_results(fields["results"], scope, states, "results")
+                implied.append(stated)
             if "tests" in fields:
-                tests = read_tests(fields["tests"], scope, states)
+                tests = read_tests(fields["tests"], scope, states, implied)
         with faults.step():
             scope.section = "loss"
             actions = read_names(fields.get("actions"), scope, "action")
@@ -67,10 +88,14 @@ def read_states_problem(
                 rows = fields.get("rows")
                 loss = _read_loss(loss_key, fields[loss_key], rows, scope, states, actions)
     policies: dict[str, Policy] = {}
-    problem = StatesProblem(
+    if implied:
+        from bayesdec_cli.states.read_results import agreed_prior
+
+        prior = agreed_prior(implied, scope, states)
+    problem = (NoPriorProblem if prior is None else StatesProblem)(
         **common,
         states=states,
-        prior=prior,
+        prior=_uniform(scope, states) if prior is None else prior,
         likelihood=likelihood,
         tests=tests,
         loss_table=loss,
@@ -85,10 +110,16 @@ def read_states_problem(
     return problem
 
 
+def _uniform(scope: Scope, states: Names) -> Array:
+    return np.full(len(states), scope.convert(1) / len(states))
+
+
 def _read_prior(node: Node, scope: Scope, states: Names) -> Array:
     node = resolve(node, scope, states)
+    if isinstance(node, Mapping) and not node.entries and "prior" in scope.cell_settings:
+        raise node.error("the file has no prior to change; give all of one: --set 'prior=[...]'")
     if node.says("uniform"):
-        table = one_column(node, states, np.full(len(states), scope.convert(1) / len(states)))
+        table = one_column(node, states, _uniform(scope, states))
     elif isinstance(node, Scalar):
         raise node.error(
             f"the prior must be a list, a mapping by state, a file or 'uniform', not {node.kind}"
@@ -137,15 +168,21 @@ def find_states(root: Node, scope: Scope) -> Names:
     """The states: as declared, else as the prior names them, else as the tables do."""
     if declared := read_names(root.get("states"), scope, "state"):
         return declared
-    prior = resolve(root.get("prior") or root, scope)
-    named, count = _prior_names(prior)
+    # A posterior names the states as well as a prior does.
+    results = (
+        row for each in results_in(root) if isinstance(each, Mapping) for _, row in each.entries
+    )
+    beliefs = filter(None, (root.get("prior"), *(row.get("posterior") for row in results)))
+    prior = resolve(next(beliefs, root), scope)
+    named, count = ([], None) if prior is root else _prior_names(prior)
     if named:
         return Names("state", named)
     orders, width = _column_orders(root, scope)
     numbered = Names.numbered("state", count or width or 0)
     if not orders or numbered.are(orders[0]):
         if not numbered:
-            raise prior.error("nothing here names the states; add 'states: [...]'")
+            mend = "a 'prior' by state, or " if prior is root else ""
+            raise prior.error(f"nothing here names the states; add {mend}'states: [...]'")
         return numbered
     states = Names("state", orders[0])
     for order in orders:
@@ -167,11 +204,19 @@ def _prior_names(prior: Node) -> tuple[list[str], int | None]:
     return [], None if isinstance(prior, Scalar) else len(prior.as_list("'prior'"))
 
 
+def results_in(root: Node) -> list[Node]:
+    """Every section of `results`: the problem's own, or those of its tests."""
+    return [results for holder in _with_tests(root) if (results := holder.get("results"))]
+
+
+def _with_tests(root: Node) -> list[Node]:
+    tests = root.get("tests")
+    return [root, *(test for _, test in (tests.entries if isinstance(tests, Mapping) else []))]
+
+
 def _column_orders(root: Node, scope: Scope) -> tuple[list[list[str]], int | None]:
     """Every order in which the tables name the states, and how many columns they have."""
-    tests = root.get("tests")
-    holders = [test for _, test in tests.entries] if isinstance(tests, Mapping) else []
-    likelihoods = [holder.get("likelihood") for holder in (root, *holders)]
+    likelihoods = [holder.get("likelihood") for holder in _with_tests(root)]
     payoffs, rows = next(filter(None, map(root.get, SIGNS)), None), root.get("rows")
     orders, width = [], None
     for node in filter(None, (*likelihoods, payoffs)):

@@ -1,27 +1,27 @@
 """The `likelihood` of a states problem, and its `tests`."""
 
-import numpy as np
+from typing import TYPE_CHECKING
 
-from bayesdec_cli.core.arrays import Number
-from bayesdec_cli.core.names import Names, fold
+from bayesdec_cli.core.names import Names
+from bayesdec_cli.files.formulas import is_distribution_call
 from bayesdec_cli.files.layout import read_state_table
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, read_each
 from bayesdec_cli.files.probabilities import complete
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.state_table import StateTable, row_cells
+from bayesdec_cli.files.state_table import row_cells
 from bayesdec_cli.states.problem import Likelihood, LikelihoodTable, Test
+from bayesdec_cli.states.read_yes_or_no import is_yes_or_no, read_yes_or_no
 
-YES_OR_NO_KEYS = ("detects", "sensitivity", "specificity")
-
-
-def is_yes_or_no(node: Node) -> bool:
-    return isinstance(node, Mapping) and any(fold(key) in YES_OR_NO_KEYS for key in node.keys)
+if TYPE_CHECKING:
+    from bayesdec_cli.states.read_results import StatedPrior
 
 
 def is_densities(node: Node) -> bool:
     """Whether states are given distributions, which nest deeper than the cells of a table."""
     rows = [row for _, row in node.entries] if isinstance(node, Mapping) else []
+    if rows and all(isinstance(row, Scalar) and is_distribution_call(row.text) for row in rows):
+        return True
     return any(
         # `{poisson: 2}` is a slip in a distribution, and is best reported as one.
         not isinstance(inner, Scalar) or (len(row.entries) == 1 and key.says("poisson"))
@@ -32,6 +32,7 @@ def is_densities(node: Node) -> bool:
 
 
 def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | None) -> Likelihood:
+    _refuse_posteriors(node)
     if not is_densities(node):
         return _read_table(node, scope, states, declared, "likelihood")
     if declared or scope.exact:
@@ -53,14 +54,20 @@ def _read_densities(node: Node, scope: Scope, states: Names) -> Likelihood:
     return Densities([each for each in found if not isinstance(each, list)])
 
 
-def read_tests(node: Node, scope: Scope, states: Names) -> tuple[Test, ...]:
+def read_tests(
+    node: Node, scope: Scope, states: Names, implied: "list[StatedPrior]"
+) -> tuple[Test, ...]:
+    """The prior that a test's `results` imply is added to `implied`."""
     entries = node.as_entries("'tests'")
-    return tuple(read_each(entries, lambda entry: _read_test(*entry, scope, states)))
+    return tuple(read_each(entries, lambda entry: _read_test(*entry, scope, states, implied)))
 
 
-def _read_test(key: Scalar, node: Node, scope: Scope, states: Names) -> Test:
+def _read_test(
+    key: Scalar, node: Node, scope: Scope, states: Names, implied: "list[StatedPrior]"
+) -> Test:
     name = key.text
-    fields = node.fields(f"test {name}", ["likelihood"], ["cost", "repeat"])
+    fields = node.fields(f"test {name}", (), ["likelihood", "results", "cost", "repeat"])
+    form = node.one_of(f"test {name}", fields, "likelihood", "results")
     cost, repeat = scope.convert(0), 1
     if "cost" in fields:
         scope.section = "cost"
@@ -69,10 +76,23 @@ def _read_test(key: Scalar, node: Node, scope: Scope, states: Names) -> Test:
     scope.section = "tests"
     if "repeat" in fields:
         repeat = scope.whole(fields["repeat"], "'repeat'", least=1)
-    if is_densities(likelihood := fields["likelihood"]):
+    if form == "results":
+        from bayesdec_cli.states.read_results import read_results
+
+        table, prior = read_results(fields[form], scope, states, f"tests.{name}.results")
+        implied.append(prior)
+        return Test(name, table, cost, repeat)
+    _refuse_posteriors(likelihood := fields[form])
+    if is_densities(likelihood):
         raise likelihood.error("a test needs a table of results, not distributions")
     table = _read_table(likelihood, scope, states, None, f"tests.{name}.likelihood")
     return Test(name, table, cost, repeat)
+
+
+def _refuse_posteriors(node: Node) -> None:
+    rows = [row for _, row in node.entries] if isinstance(node, Mapping) else []
+    if rows and rows[0].get("posterior") and rows[0].get("p"):
+        raise node.error("these have their posteriors, so call them 'results', not 'likelihood'")
 
 
 def _read_table(
@@ -80,7 +100,7 @@ def _read_table(
 ) -> LikelihoodTable:
     """A table, or a yes-or-no test. `path` is the name by which `--set` finds its cells."""
     if is_yes_or_no(node):
-        table = _read_yes_or_no(node, scope, states, declared)
+        table = read_yes_or_no(node, scope, states, declared)
     else:
         noun = "observation" if path == "likelihood" else "result"
         node = resolve(node, scope, states)
@@ -90,30 +110,3 @@ def _read_table(
     what = "the likelihoods for state {}"
     probabilities = complete(table, scope, what, settings, can_grow=declared is None)
     return LikelihoodTable(table.rows, probabilities)
-
-
-def _read_yes_or_no(node: Node, scope: Scope, states: Names, declared: Names | None) -> StateTable:
-    """A test as clinicians quote it. `detects` may list several states."""
-    fields = node.fields("a yes-or-no test", YES_OR_NO_KEYS)
-    detects = fields["detects"]
-    detected = np.zeros(len(states), dtype=bool)
-    for state in [detects] if isinstance(detects, Scalar) else detects.as_list("'detects'"):
-        detected[states.index(state.as_text("a state"), state.location)] = True
-    if detected.all():
-        another = "add another to the prior, as in 'well: rest'"
-        mend = "leave one out" if len(states) > 1 else another
-        raise detects.error(f"this detects every state; {mend}")
-
-    def right_and_wrong(key: str) -> tuple[Number, Number]:
-        scope.probability(fields[key], f"the {key}")
-        return scope.number(fields[key], key), scope.convert(1 - scope.value(fields[key], key))
-
-    true_positive, false_negative = right_and_wrong("sensitivity")
-    true_negative, false_positive = right_and_wrong("specificity")
-    if_ill = np.array([[true_positive], [false_negative]])
-    if_well = np.array([[false_positive], [true_negative]])
-    values = np.where(detected, if_ill, if_well)
-    results = Names("result", ("positive", "negative"), declared.descriptions if declared else {})
-    if declared and not results.are(declared):
-        raise node.error("this test's results are positive and negative; remove 'observations'")
-    return StateTable(node, results, states, values, probabilities=True)

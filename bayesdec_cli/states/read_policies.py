@@ -7,7 +7,8 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array, as_numbers, normalised
 from bayesdec_cli.core.errors import BayesdecError
-from bayesdec_cli.core.names import Names, fold, listing, suggestion
+from bayesdec_cli.core.names import Names, fold, listing
+from bayesdec_cli.core.policies import KEYWORDS, always, unknown_policy
 from bayesdec_cli.files.formulas import parse_numbers
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Source
 from bayesdec_cli.files.probabilities import complete, read_probabilities
@@ -22,7 +23,6 @@ from bayesdec_cli.states.problem import (
     StatesProblem,
 )
 
-KEYWORDS = ("optimal", "random", "minimax", "all")
 _OTHERS = "*"
 
 
@@ -40,12 +40,7 @@ def parse_policy(text: str, problem: StatesProblem) -> Policy:
     if "<" in text or ">" in text:
         return _parse_cut_points(text, problem)
     known = [*KEYWORDS, *problem.policies, *(f"always-{name}" for name in problem.actions)]
-    raise BayesdecError(f"there is no policy '{text}'{suggestion(text, known)}")
-
-
-def always(text: str) -> str | None:
-    """The action of an `always-` policy."""
-    return text.strip()[len("always-") :] if fold(text).startswith("always-") else None
+    raise unknown_policy(text, known)
 
 
 def read_policy(key: Scalar, node: Node, scope: Scope, problem: StatesProblem) -> Policy:
