@@ -54,8 +54,18 @@ class TreeSolution(Solution):
 
     @computed
     def risk_profile(self) -> list[Outcome]:
-        totals = ((0 + self.measure.sign * loss, p) for loss, p in self._totals().items())
-        return [Outcome(value=value, probability=p) for value, p in sorted(totals)]
+        if not self.profile:
+            raise self.problem.error(
+                "the policy can end in too many different totals to list without --brief; the "
+                f"limit is {limits.TREE_ROWS:,}",
+                "tree",
+            )
+        return [Outcome(value=value, probability=p) for value, p in self.profile]
+
+    @cached_property
+    def profile(self) -> list[tuple[Number, Number]]:
+        """`risk_profile` as pairs; empty if there are too many."""
+        return sorted((0 + self.measure.sign * loss, p) for loss, p in self._totals().items())
 
     @property
     def lines(self) -> None:
@@ -97,7 +107,7 @@ class TreeSolution(Solution):
         return counts
 
     def _totals(self) -> dict[Number, Number]:
-        """The probability of each total loss, carried forward from the start."""
+        """The probability of each total loss, carried forward; empty if there are too many."""
         totals: dict[Number, Number] = defaultdict(int)
         arriving: dict[Position, dict[Number, Number]] = defaultdict(lambda: defaultdict(int))
         arriving[self.start][self.paid] = self.paid * 0 + 1
@@ -110,11 +120,7 @@ class TreeSolution(Solution):
                 for paid, probability in here.items():
                     there[add(paid, branch.loss)] += probability * p
                 if len(there) > limits.TREE_ROWS:
-                    raise self.problem.error(
-                        "the policy has too many different totals to list without --brief; the "
-                        f"limit is {limits.TREE_ROWS:,}",
-                        "tree",
-                    )
+                    return {}
         return totals
 
 
