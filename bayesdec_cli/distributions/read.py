@@ -73,7 +73,7 @@ def refuse_call(node: Node, around: str = "{}") -> None:
         key, _, value = value.rpartition("=")
         if not (key := key.strip()):
             key, *others = sorted((k for k in group if k != "covariance"), key=lambda k: k != "sd")
-            rivals += "".join(f", or '{other}' for '{key}' if {value} is that" for other in others)
+            rivals += "".join(f" (or '{other}: {value}', if that is meant)" for other in others)
         pairs.append(f"{key}: {value.strip()}")
     meant = around.format(f"{{{name}: {{{', '.join(pairs)}}}}}")
     raise node.error(f"a distribution names its parameters; write {meant}{rivals}")

@@ -69,6 +69,7 @@ _MEANT = (
     ("probability probabilities prevalence", "prior", "the states' probabilities are the 'prior'"),
     ("probability prob", "p", "write 'p'"),
     ("alternatives decisions options", "actions", "call them 'actions'"),
+    ("hurwicz", "states", "weigh the best and worst of each action, which solve lists, by hand"),
     ("profit profits", "payoff", "call it 'payoff'"),
     (
         "criterion criteria",

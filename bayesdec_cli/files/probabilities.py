@@ -166,7 +166,7 @@ def _summed_across(table: StateTable) -> str:
 def _as_counts(table: StateTable, typed: list[str], total: Number) -> str:
     share = f"{typed[0]}/{float(total):.12g}"
     hint = f"; if these are counts, write each as a share of their total, as in {share}"
-    if len(table.columns) > 1 and len(table.rows) in (2, 4):
+    if len(table.columns) > 1 and len(table.rows) == 2:
         # Which row is the positive one, and which state the ill one, is for the user to say.
         counts = "{tp: ..., fn: ..., fp: ..., tn: ...}"
         hint += f". A 2 x 2 table may go in as it is: {{detects: STATE, counts: {counts}}}"

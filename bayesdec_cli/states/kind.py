@@ -197,7 +197,10 @@ class NoPrior(_OverStates[NoPriorProblem]):
         return CriteriaView.of(solve_criteria(problem))
 
     def choose(self, problem: NoPriorProblem) -> Solution:
-        raise problem.missing_prior("finding where the best action changes")
+        raise problem.error(
+            "with no 'prior' there is no one best action to follow; to see which is best under "
+            f"each prior, use sensitivity --set prior=uniform --vary prior.{problem.states[0]}"
+        )
 
     def posterior(self, problem: NoPriorProblem, options: Options) -> Result:
         raise problem.missing_prior("a posterior")

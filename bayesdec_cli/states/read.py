@@ -13,7 +13,7 @@ from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.problem import Common
 from bayesdec_cli.core.record import SIGNS
-from bayesdec_cli.files.formulas import parse_formula
+from bayesdec_cli.files.formulas import is_distribution_call, parse_formula
 from bayesdec_cli.files.layout import (
     check_size,
     layout_of,
@@ -166,6 +166,11 @@ def read_names(node: Node | None, scope: Scope, noun: str) -> Names | None:
 
 def find_states(root: Node, scope: Scope) -> Names:
     """The states: as declared, else as the prior names them, else as the tables do."""
+    if (given := root.get("prior")) and _is_distribution(given):
+        raise given.error(
+            "this 'prior' is over named states; a distribution is for a number, as in "
+            "unknowns: {rate: {prior: {beta: {alpha: 2, beta: 3}}}}"
+        )
     if declared := read_names(root.get("states"), scope, "state"):
         return declared
     # A posterior names the states as well as a prior does.
@@ -179,10 +184,15 @@ def find_states(root: Node, scope: Scope) -> Names:
         return Names("state", named)
     orders, width = _column_orders(root, scope)
     numbered = Names.numbered("state", count or width or 0)
+    has_evidence = root.get("likelihood") or root.get("tests")
+    if prior is root and not orders and (has_evidence or not numbered):
+        raise root.error(
+            "a problem needs a 'prior', as in prior: {ill: 1%, well: rest}, or at least 'states: "
+            "[...]'; a belief about a number goes under 'unknowns' or 'draws'"
+        )
     if not orders or numbered.are(orders[0]):
         if not numbered:
-            mend = "a 'prior' by state, or " if prior is root else ""
-            raise prior.error(f"nothing here names the states; add {mend}'states: [...]'")
+            raise prior.error("nothing here names the states; add 'states: [...]'")
         return numbered
     states = Names("state", orders[0])
     for order in orders:
@@ -193,6 +203,12 @@ def find_states(root: Node, scope: Scope) -> Names:
                 "name the states in the prior, or add 'states: [...]'"
             )
     return states
+
+
+def _is_distribution(prior: Node) -> bool:
+    if isinstance(prior, Mapping):
+        return len(prior.entries) == 1 and isinstance(prior.entries[0][1], Mapping)
+    return isinstance(prior, Scalar) and is_distribution_call(prior.text) and prior.text[-1] == ")"
 
 
 def _prior_names(prior: Node) -> tuple[list[str], int | None]:

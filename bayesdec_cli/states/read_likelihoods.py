@@ -11,7 +11,7 @@ from bayesdec_cli.files.probabilities import complete
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.state_table import row_cells
 from bayesdec_cli.states.problem import Likelihood, LikelihoodTable, Test
-from bayesdec_cli.states.read_yes_or_no import is_yes_or_no, read_yes_or_no
+from bayesdec_cli.states.read_yes_or_no import COUNTS, is_yes_or_no, read_yes_or_no
 
 if TYPE_CHECKING:
     from bayesdec_cli.states.read_results import StatedPrior
@@ -89,6 +89,13 @@ def _read_test(
     return Test(name, table, cost, repeat)
 
 
+def _refuse_bare_counts(node: Node) -> None:
+    cells = {key: cell.text for key in COUNTS if isinstance(cell := node.get(key), Scalar)}
+    if len(cells) == len(COUNTS):
+        counts = ", ".join(f"{key}: {text}" for key, text in cells.items())
+        raise node.error(f"a 2 x 2 table is written {{detects: STATE, counts: {{{counts}}}}}")
+
+
 def _refuse_posteriors(node: Node) -> None:
     rows = [row for _, row in node.entries] if isinstance(node, Mapping) else []
     if rows and rows[0].get("posterior") and rows[0].get("p"):
@@ -104,6 +111,7 @@ def _read_table(
     else:
         noun = "observation" if path == "likelihood" else "result"
         node = resolve(node, scope, states)
+        _refuse_bare_counts(node)
         table = read_state_table(node, scope, states, noun, declared, probabilities=True)
     scope.tables[path] = table
     settings = scope.cell_settings.get(path, ())
