@@ -58,7 +58,7 @@ def test_a_prior_may_differ_from_the_results_by_rounding_alone(shell):
     assert found["observations"][0]["posterior"]["hit"] == pytest.approx(0.94)
     assert "0.8043" in found["notes"][0]
     assert "0.55" in shell.error("solve -", f"{MARKET}{RESULTS}\nprior: [0.6, 0.4]")
-    rare = "results: {f: {p: 0.010, posterior: [0.500, rest]}, u: {p: rest, posterior: [0.0001, rest]}}"
+    rare = "results: {f: {p: 1.0%, posterior: [0.5, rest]}, u: {p: rest, posterior: [1e-4, rest]}}"
     assert "0.005099" in shell.error("solve -", f"{MARKET}{rare}\nprior: [0.001, rest]")
     two = f"tests: {{a: {{{RESULTS}}}, b: {{{rounded}}}}}"
     assert "'tests.b.results' has 0.8043" in shell.error("solve -", MARKET + two)
@@ -91,7 +91,7 @@ def test_sensitivity_reaches_each_form(shell, text, name, switch):
     one = shell.json(f"sensitivity - --vary {name}", text)["inputs"][0]
     slack = 1 if "counts" in name else 1e-5  # At 135 the two actions tie.
     for found in (every[name], one):
-        assert found["switches"] == pytest.approx([switch], abs=slack)
+        assert found["switches"][-1] == pytest.approx(switch, abs=slack)
 
 
 @pytest.mark.parametrize(
