@@ -102,6 +102,8 @@ class Scope:
         self, node: Node, what: str, *, least: float = -math.inf, most: float = math.inf
     ) -> float:
         text = node.as_text(what)
+        if self.currency and text.removeprefix("-").startswith(self.currency):
+            text = text.replace(self.currency, "", 1)
         try:  # Most cells are plain numbers, which need no parser.
             value = float(text) if text.isascii() and "_" not in text else math.nan
         except ValueError:

@@ -132,8 +132,7 @@ class _Builder:
         self.count += size
         self.deepest = max(self.deepest, depth)
         if depth > limits.NESTING:
-            source, line, column = place  # The excerpt is costly, and seldom needed.
-            limits.refuse_nesting(depth, Location(source.name, line, column), in_tree=self.in_tree)
+            limits.refuse_nesting(depth, Scalar("", place).location, in_tree=self.in_tree)
         if self.count > limits.VALUES and not self.in_tree:
             what = "with its aliases, the file has {} values or more"
             limits.refuse_above(limits.VALUES, self.count, what, Scalar("", place).location)
@@ -177,7 +176,7 @@ class _Builder:
                         inherited.setdefault(entry[0].text, entry)
             else:
                 entries[key.text] = key, value
-        return Mapping(list((inherited | entries).values()), place)
+        return Mapping([*(inherited | entries if inherited else entries).values()], place)
 
     def syntax_error(self, error: yaml.MarkedYAMLError) -> BayesdecError:
         here = Scalar("", self.place(error.problem_mark))

@@ -34,7 +34,7 @@ def is_densities(node: Node) -> bool:
 def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | None) -> Likelihood:
     _refuse_posteriors(node)
     if not is_densities(node):
-        return _read_table(node, scope, states, declared, "likelihood")
+        return read_table(node, scope, states, declared, "likelihood")
     if declared or scope.exact:
         unwanted = "'observations'" if declared else "--exact"
         raise node.error(f"{unwanted} is for a likelihood table, but these are distributions")
@@ -85,7 +85,7 @@ def _read_test(
     _refuse_posteriors(likelihood := fields[form])
     if is_densities(likelihood):
         raise likelihood.error("a test needs a table of results, not distributions")
-    table = _read_table(likelihood, scope, states, None, f"tests.{name}.likelihood")
+    table = read_table(likelihood, scope, states, None, f"tests.{name}.likelihood")
     return Test(name, table, cost, repeat)
 
 
@@ -102,7 +102,7 @@ def _refuse_posteriors(node: Node) -> None:
         raise node.error("these have their posteriors, so call them 'results', not 'likelihood'")
 
 
-def _read_table(
+def read_table(
     node: Node, scope: Scope, states: Names, declared: Names | None, path: str
 ) -> LikelihoodTable:
     """A table, or a yes-or-no test. `path` is the name by which `--set` finds its cells."""

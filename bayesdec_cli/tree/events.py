@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array, Number, is_exact, normalised
+from bayesdec_cli.core.errors import Location
 from bayesdec_cli.core.names import Names
 
 # What has been seen on a path: the position of each event, and that of its result.
@@ -34,11 +35,13 @@ class _Factor(NamedTuple):
 class Events:
     """A Bayesian network. Each event comes after those that it is given."""
 
-    def __init__(self, events: Iterable[Event] = ()) -> None:
+    def __init__(self, events: Iterable[Event] = (), location: Location | None = None) -> None:
+        self._location = location
         self._events = tuple(events)
+        self._counts = [len(event.results) for event in self._events]
         self.names = Names("event", (event.name for event in self._events))
         self._tables: dict[tuple[Evidence, tuple[int, ...]], Array] = {}
-        self._relevant: dict[tuple[frozenset[int], tuple[int, ...]], set[int]] = {}
+        self._idle: dict[tuple[frozenset[int], tuple[int, ...]], set[int]] = {}
 
     def __len__(self) -> int:
         return len(self._events)
@@ -48,26 +51,25 @@ class Events:
 
     def posterior(self, event: int, evidence: Evidence = ()) -> list[Number]:
         """p(result | evidence) for each result; all zeros if the evidence is impossible."""
-        seen, results = zip(*evidence, strict=True) if evidence else ((), ())
-        if event in seen:
+        known = dict(evidence)
+        if event in known:
             sure = self[event].table.flat[0] * 0 + 1
-            known = results[seen.index(event)]
-            return [sure * (result == known) for result in range(len(self[event].results))]
+            return [sure * (result == known[event]) for result in range(self._counts[event])]
+        seen, results = tuple(known), tuple(known.values())
         cut, paths = len(seen), 1
-        while cut and (paths := paths * self[seen[cut - 1]].table.shape[-1]) <= _PATHS_AT_ONCE:
+        while cut and (paths := paths * self._counts[seen[cut - 1]]) <= _PATHS_AT_ONCE:
             cut -= 1
         key = evidence[:cut], (*seen[cut:], event)
-        if key not in self._tables:
-            self._tables[key] = normalised(self._joint(*key))
-        return list(self._tables[key][results[cut:]].tolist())
+        if (table := self._tables.get(key)) is None:
+            table = self._tables[key] = normalised(self._joint(*key))
+        return list(table[results[cut:]].tolist())
 
     def relevant(self, ahead: frozenset[int], evidence: Evidence) -> Evidence:
         """The part of the evidence that can still tell something about the events `ahead`."""
-        key = ahead, tuple([event for event, _ in evidence])
-        if key not in self._relevant:
-            self._relevant[key] = self._connected(*key)
-        connected = self._relevant[key]
-        return tuple([each for each in evidence if each[0] in connected])
+        key = ahead, tuple(dict(evidence))
+        if (idle := self._idle.get(key)) is None:
+            idle = self._idle[key] = set(key[1]) - self._connected(*key)
+        return tuple(each for each in evidence if each[0] not in idle) if idle else evidence
 
     def _connected(self, ahead: frozenset[int], seen: tuple[int, ...]) -> set[int]:
         """What can be reached from `ahead` in the moral graph, without passing what was seen."""
@@ -124,17 +126,17 @@ class Events:
         return order
 
     def _cells(self, events: Iterable[int]) -> int:
-        return math.prod(self[event].table.shape[-1] for event in events)
+        return math.prod(self._counts[event] for event in events)
 
     def _product(self, factors: Sequence[_Factor], axes: tuple[int, ...]) -> Array:
         exact = is_exact(factors[0].table)
         what = "these events are so entwined that Bayes' rule needs a table of {} cells"
         most = limits.EXACT_CELLS if exact else limits.EVENT_CELLS
-        limits.refuse_above(most, self._cells(axes), what)
+        limits.refuse_above(most, self._cells(axes), what, self._location)
         product = np.ones([1] * len(axes), dtype=factors[0].table.dtype)
         for events, table in factors:
             order = [events.index(axis) for axis in axes if axis in events]
-            shape = [self[axis].table.shape[-1] if axis in events else 1 for axis in axes]
+            shape = [self._counts[axis] if axis in events else 1 for axis in axes]
             product = product * table.transpose(order).reshape(shape)
             if not exact:  # A long run of results would otherwise underflow.
                 product /= product.max() or 1

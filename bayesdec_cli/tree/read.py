@@ -19,7 +19,7 @@ from bayesdec_cli.tree.read_events import read_events
 NODE_KEYS = Names("key", ("p", "payoff", "cost", "decide", "chance", "observe", "then"))
 _KEYS = frozenset(NODE_KEYS)
 _FORKS = frozenset(("decide", "chance", "observe"))
-_FLOAT_ERROR = 1e-15  # a sum this near to 1 needs no second look
+_FLOAT_ERROR = 1e-14  # a sum this near to 1 needs no second look
 _SMALL_REST = 1e-3  # below this, floats would lose too many digits of a `rest`
 
 
@@ -57,13 +57,13 @@ class _TreeReader:
         self.nodes: dict[tuple[str | int, Node | None], TreeNode] = {}
 
     def branch(self, name: str, written: Node, *, by_chance: bool = False) -> Branch:
-        fields = {"payoff": written} if isinstance(written, Scalar) else _fields(name, written)
+        fields = _fields(name, written)
         p, payoff, cost = fields.get("p"), fields.get("payoff"), fields.get("cost")
         if by_chance and not p:
-            amount = written.text if isinstance(written, Scalar) else "..."
+            typed = written.text if isinstance(written, Scalar) else "..."
             raise written.error(
                 f"{name} is a branch of 'chance', so it needs a probability, as in "
-                f"{{p: 0.5, payoff: {amount}}}; one branch may have 'p: rest'"
+                f"{{p: 0.5, payoff: {typed}}}; one branch may have 'p: rest'"
             )
         if p and not by_chance:
             raise p.error(
@@ -151,7 +151,8 @@ class _TreeReader:
         return tuple(values)
 
     def amount(self, cell: Node, what: str) -> Number:
-        if abs(value := self.number(cell, what)) > limits.LOSS:
+        value = self.number(cell, what)
+        if value > limits.LOSS or value < -limits.LOSS:
             raise cell.error(f"{what} beyond {limits.LOSS:g} is too large; use a larger unit")
         return value
 
@@ -165,6 +166,8 @@ class _TreeReader:
 
 
 def _fields(name: str, written: Node) -> dict[str, Node]:
+    if isinstance(written, Scalar):
+        return {"payoff": written}
     if isinstance(written, Mapping):
         fields = {key.text: value for key, value in written.entries}
         if _KEYS.issuperset(fields):

@@ -1,5 +1,6 @@
 """The `events` of a tree."""
 
+import math
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
@@ -11,8 +12,7 @@ from bayesdec_cli.files.nodes import Mapping, Node, Scalar, read_each, require_d
 from bayesdec_cli.files.probabilities import complete, read_probabilities
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.state_table import row_cells
-from bayesdec_cli.states.read_likelihoods import _read_table as read_table
-from bayesdec_cli.states.read_likelihoods import is_densities
+from bayesdec_cli.states.read_likelihoods import is_densities, read_table
 from bayesdec_cli.tree.events import Event, Events
 
 
@@ -36,7 +36,7 @@ def read_events(section: Node, scope: Scope) -> Events:
         causes = [events[cause] for cause in given[name]]
         results, table = _read_event(name, fields[name], causes, scope)
         events[name] = Event(name, results, tuple(map(order.index, given[name])), table)
-    return Events(events.values())
+    return Events(events.values(), section.location)
 
 
 def _fields(key: Scalar, node: Node) -> dict[str, Node]:
@@ -74,7 +74,7 @@ def _read_event(
         return Names("result", table.observations), table.probabilities.T
     shape = [len(cause.results) for cause in causes]
     with node.blamed():
-        rows = int(np.prod(shape, dtype=object))
+        rows = math.prod(shape)
         limits.refuse_above(limits.TREE_ROWS, rows, f"event {name} needs {{}} distributions")
     parts = [(path, node)]
     for cause in causes:

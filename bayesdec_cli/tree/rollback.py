@@ -101,7 +101,7 @@ class Rollback:
         if evidence:
             evidence = self.problem.events.relevant(node.events_ahead, evidence)
         paid = paid if self._needs_totals else 0
-        key = node, evidence and frozenset(evidence), paid, policy
+        key = node, tuple(sorted(evidence)), paid, policy
         if (position := self._found.get(key)) is None:
             if len(self._found) >= limits.TREE_NODES:
                 raise self.problem.error(
@@ -125,11 +125,14 @@ class Rollback:
             possible = [index for index in possible if probabilities[index]]
             branches = tuple(branches[index] for index in possible)
             probabilities = tuple(probabilities[index] for index in possible)
-        is_news = event is not None and event not in dict(evidence)
+        news = None if event is None or event in dict(evidence) else event
         kept = _by_branch(policy) if policy else {}
         after = []
         for index, branch in zip(possible, branches, strict=True):
-            seen = (*evidence, (event, index)) if is_news and event is not None else evidence
+            if not branch.node.branches:  # Most are ends, which are all alike.
+                after.append(self._end)
+                continue
+            seen = evidence if news is None else (*evidence, (news, index))
             paid = add(position.paid, branch.loss) if self._needs_totals else 0
             after.append(self._find(branch.node, seen, paid, kept.get(branch.name), opened))
         position.branches, position.probabilities, position.after = branches, probabilities, after
@@ -175,7 +178,8 @@ def add(paid: Number, loss: Number) -> Number:
     total = paid + loss
     if not (paid and loss and isinstance(total, float)) or total.is_integer():
         return total
-    return round(total, _SURE_DIGITS - math.ceil(math.log10(max(abs(paid), abs(loss)))))
+    size = max(math.fabs(paid), math.fabs(loss))
+    return round(total, _SURE_DIGITS - math.ceil(math.log10(size)))
 
 
 def _end_totals(positions: Sequence[Position]) -> Iterator[Number]:

@@ -16,6 +16,8 @@ from bayesdec_cli.tree.events import Evidence
 from bayesdec_cli.tree.problem import Branch, TreeProblem
 from bayesdec_cli.tree.rollback import Position, Rollback, add
 
+_SAME_TOTAL = 1e-12  # relative; the same amounts, added in another order, may differ by this
+
 
 class Rule(Record):
     """What to do at the decision to which the branches `at` lead."""
@@ -65,7 +67,14 @@ class TreeSolution(Solution):
     @cached_property
     def profile(self) -> list[tuple[Number, Number]]:
         """`risk_profile` as pairs; empty if there are too many."""
-        return sorted((0 + self.measure.sign * loss, p) for loss, p in self._totals().items())
+        merged: list[tuple[Number, Number]] = []
+        same = 0 if self.problem.exact else _SAME_TOTAL
+        for total, p in sorted((0 + self.measure.sign * x, p) for x, p in self._totals().items()):
+            if merged and total - merged[-1][0] <= same * abs(total):
+                merged[-1] = merged[-1][0], merged[-1][1] + p
+            else:
+                merged.append((total, p))
+        return merged
 
     @property
     def lines(self) -> None:
