@@ -53,7 +53,7 @@ class CriteriaView(View[CriteriaSolution]):
         measure, problem, shown = self.result.measure, self.result.problem, self._shown(MOST_ROWS)
         yield Answer(self._answer())
         rows = [
-            [words.name, _chosen(each), words.score, money(measure, each.value)]
+            [words.name, _chosen(each), words.score, phrases.amount(measure, each.value)]
             for words, each in self._criteria()
         ]
         yield Table("Each criterion", ["criterion", "choose", "for its", "value"], rows, (0, 1, 2))
