@@ -75,8 +75,8 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
     # Freeing one large block teaches malloc to reuse memory, and not map each array afresh.
     bytes(30_000_000)
-    # Importing makes many objects and no garbage, so collecting often only slows a short run.
-    gc.set_threshold(200_000)
+    # Importing, or reading a large tree, makes many objects and no garbage to collect.
+    gc.set_threshold(200_000, 100)
     try:
         main(prog_name="bayesdec")
     finally:

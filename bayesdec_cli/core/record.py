@@ -127,7 +127,7 @@ def plain(value: Any, *, brief: bool = False) -> Any:
         finite = value.dtype.kind == "f" and np.isfinite(value).all()
         return (value + 0.0).tolist() if finite else plain(value.tolist())
     if isinstance(value, list | tuple):
-        return [plain(item, brief=brief) for item in value]
+        return [item if type(item) is str else plain(item, brief=brief) for item in value]
     if isinstance(value, Fraction):
         # Decimal, since str() refuses an integer of more than 4,300 digits.
         return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
