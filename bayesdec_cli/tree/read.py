@@ -174,8 +174,8 @@ def _fields(name: str, written: Node) -> dict[str, Node]:
             return fields
         if len(fields) > 1 and all(NODE_KEYS.find(key) is None for key in fields):
             raise written.error(
-                f"{listing(fields)} look like branches; put them under 'decide' if the choice is "
-                "yours, or under 'chance' if it is not"
+                f"if {listing(fields)} are branches, put them under 'decide' or 'chance'; the keys "
+                f"of a node are {listing(NODE_KEYS)}"
             )
     return written.fields(name or "the tree", (), NODE_KEYS)
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate
 
 import numpy as np
 
+from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.result import Verdict
 from bayesdec_cli.output import phrases, trees
-from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
+from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table
 from bayesdec_cli.output.numbers import distinct, probability, with_currency
 from bayesdec_cli.output.panels import Panel
 from bayesdec_cli.output.view import View
@@ -83,12 +84,15 @@ class TreeView(View[TreeSolution]):
         solution = self.result
         if solution.decision_count == isinstance(solution, Verdict):
             return  # The answer has said it all.
+        if (count := solution.decision_count) > MOST_ROWS:
+            if count <= limits.TREE_ROWS:
+                yield Aside(f"The best policy has {count:,} decisions; --format csv lists them.")
+            return
         rows = [
             [_route(path) or "the start", _action(position), probability(reach)]
-            for path, reach, position in islice(solution.decisions(), MOST_ROWS)
+            for path, reach, position in solution.decisions()
         ]
-        yield Table("The best policy", ["at", "choose", "chance of getting there"], rows, (0, 1))
-        yield from left_out(solution.decision_count, "decisions")
+        yield Table("The best policy", ["at", "choose", "probability"], rows, (0, 1))
 
     def _risk_profile(self) -> Iterator[Block]:
         measure, profile = self.result.measure, self.result.profile

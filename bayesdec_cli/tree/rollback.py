@@ -81,8 +81,10 @@ class Rollback:
             self._open(position, opened)
             is_decision = position.node.kind == "decide"
             alike[position.node.height, len(position.branches), is_decision].append(position)
-        if self._attitude and self._needs_totals and (totals := list(_end_totals(opened))):
-            self._attitude.check(np.array(totals))
+        if self._attitude and self._needs_totals:
+            totals = list(_end_totals(opened)) if node.branches else [paid]
+            if totals:  # There are none if all that follows has been rolled back before.
+                self._attitude.check(np.array(totals))
         for key in sorted(alike):
             self._settle(alike[key])
         return start
