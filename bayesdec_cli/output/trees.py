@@ -32,7 +32,7 @@ MOST_NODES_WORKED = 250  # The working takes no line for an end, so it can go fu
 _MARKS = {"decision": "□", "chance": "○", "end": "◁"}
 _ROUNDING = 1e-9  # in a sum of probabilities
 _WIDTH = 80
-_LEAST_NAME_WIDTH = 12
+_LEAST_NAME_WIDTH = 10
 
 
 class Branch(NamedTuple, Generic[Place]):
@@ -179,7 +179,7 @@ class _Row(NamedTuple):
 
 def outline(tree: Tree) -> Iterator[Block]:
     """The tree for a report: a node to a row, with its figures in columns."""
-    rows = [_Row("", "", "", ("probability", tree.measure.word, "value"))]
+    rows = [_Row("", "", "", ("prob.", tree.measure.word, "value"))]
     rows += _rows(Branch("" if tree.root.label else "start", tree.root), "", "", tree.measure)
     cells = zip(*(row.figures for row in rows), strict=True)
     columns = [_aligned(column) for column in cells if any(column[1:])]

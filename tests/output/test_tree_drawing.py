@@ -86,12 +86,12 @@ def test_the_outline_fits_a_terminal(shape):
 
 def test_a_small_tree_shows_every_figure():
     assert next(outline(wager())).lines == [
-        "            probability  payoff  value",
-        "□ start                            $15",
-        "├─○ bet*                   -$10    $15",
-        "│ ├─◁ win          0.25    $100    $90",
-        "│ └─◁ lose         0.75           -$10",
-        "└─◁ pass                            $0",
+        "            prob.  payoff  value",
+        "□ start                      $15",
+        "├─○ bet*             -$10    $15",
+        "│ ├─◁ win    0.25    $100    $90",
+        "│ └─◁ lose   0.75           -$10",
+        "└─◁ pass                      $0",
     ]
     assert omissions(wager().root) == ""
 
