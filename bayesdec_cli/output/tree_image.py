@@ -27,7 +27,8 @@ _INCH = 72
 _MARGIN = 20
 _GAP = 12  # between labels
 _LIFT = 3  # between a line and its labels
-_FAN = 26  # the width in which a node's branches spread
+_INDENT = 14  # of a branch's labels, which leaves room to cross it out
+_FAN = 24  # the width in which a node's branches spread
 _RADIUS = 7  # of a node
 _BAR_WIDTH, _BAR_PITCH = 150, 20
 
@@ -109,9 +110,9 @@ class _Limb:
     @property
     def width(self) -> float:
         if self.is_end:
-            return max(self.name.width, self.terms.width) + _GAP + 2 * _RADIUS
+            return _INDENT + max(self.name.width, self.terms.width) + _GAP + 2 * _RADIUS
         over = self.name.width + max(self.value.width, 2 * _RADIUS)
-        return _GAP + max(over, self.terms.width + max(self.note.width, 2 * _RADIUS))
+        return _INDENT + _GAP + max(over, self.terms.width + max(self.note.width, 2 * _RADIUS))
 
     def walk(self) -> Iterator["_Limb"]:
         yield self
@@ -123,7 +124,10 @@ def draw_tree(title: str, tree: Tree, figure: Figure) -> None:
     page = _Page(figure)
     heading = page.label(title, 70, size=16, weight="bold")
     heading.put(_MARGIN, _MARGIN)
-    top = _MARGIN + heading.height + _GAP
+    worth = phrases.amount(tree.measure, tree.root.value)
+    answer = page.label(f"{tree.title}. The {phrases.expected(tree.measure)} is {worth}.", 90)
+    answer.put(_MARGIN, _MARGIN + heading.height + 2 * _LIFT)
+    top = _MARGIN + heading.height + answer.height + 2 * _GAP
     root = _measure(page, tree, Branch("", tree.root), 0, True)
     limbs = list(root.walk())
     widths = np.zeros(1 + max(limb.depth for limb in limbs))
@@ -138,16 +142,17 @@ def draw_tree(title: str, tree: Tree, figure: Figure) -> None:
     key_right, key_bottom = _key(page, tree, bottom + _GAP, right)
     left = max(right, key_right) + 3 * _GAP
     right, bottom = _profile(page, tree, left, top) if tree.profile else (left, top)
-    page.resize(max(right, _MARGIN + heading.width) + _MARGIN, max(key_bottom, bottom) + _MARGIN)
+    right = max(right, _MARGIN + heading.width, _MARGIN + answer.width)
+    page.resize(right + _MARGIN, max(key_bottom, bottom) + _MARGIN)
 
 
 def _measure(page: _Page, tree: Tree, branch: Branch[Unfolded], depth: int, taken: bool) -> _Limb:
     node, measure = branch.to, tree.measure
     terms = [] if branch.probability is None else [f"p = {probability(branch.probability)}"]
     if amount := trees.amount_on(branch, measure):
-        terms.append(f"{measure.word} {amount}")
-    is_folded = node.left_out and not node.branches
-    notes = [node.label, node.note, f"… {trees.branches(node.left_out)}" if is_folded else ""]
+        is_cost = measure.word == "payoff" and amount.startswith("-")
+        terms.append(f"cost {amount[1:]}" if is_cost else f"{measure.word} {amount}")
+    note = "; ".join(filter(None, [node.label, node.note]))
     limb = _Limb(
         branch,
         depth,
@@ -157,21 +162,22 @@ def _measure(page: _Page, tree: Tree, branch: Branch[Unfolded], depth: int, take
         page.label(
             phrases.money(measure, node.value), 60, weight="bold", color=_BLUE if taken else _GREY
         ),
-        page.label("; ".join(filter(None, notes)), 32, **({} if node.kind == "end" else _NOTE)),
+        page.label(note, 32, **({} if node.kind == "end" else _NOTE)),
         [
             _measure(page, tree, each, depth + 1, taken and bool(each.chosen or each.probability))
             for each in node.branches
         ],
     )
-    if node.branches and node.left_out:
-        limb.limbs.append(_stub(page, node.left_out, depth + 1))
+    if node.left_out:
+        limb.limbs.append(_stub(page, node, depth + 1))
     _spread(limb)
     return limb
 
 
-def _stub(page: _Page, count: int, depth: int) -> _Limb:
+def _stub(page: _Page, node: Unfolded, depth: int) -> _Limb:
     """It stands for the branches of a node that are left out, and has no node of its own."""
-    name = page.label(f"… {trees.branches(count, 'more ')}", **_NOTE)
+    count = trees.branches(node.left_out, "more " if node.branches else "")
+    name = page.label(f"{count} …", **_NOTE)
     blank = page.label("")
     stub = _Limb(_LEFT_OUT, depth, False, name, blank, blank, blank, [])
     _spread(stub)
@@ -198,23 +204,24 @@ def _place(page: _Page, limb: _Limb, y: float, rights: list[float], notes: float
     """`rights` has the right edge of each column, and `notes` is where those of the ends start."""
     left = rights[limb.depth - 1] + _FAN if limb.depth else _MARGIN
     right = rights[-1 if limb.is_end else limb.depth]
-    limb.name.put(left + _LIFT, y - _LIFT - limb.name.height)
-    limb.terms.put(left + _LIFT, y + _LIFT + 1)
+    limb.name.put(left + _INDENT, y - _LIFT - limb.name.height)
+    limb.terms.put(left + _INDENT, y + _LIFT + 1)
     if limb.is_end:
         limb.value.put(notes - _GAP - limb.value.width, y - limb.value.height / 2)
         limb.note.put(notes, y - limb.note.height / 2)
     else:
-        limb.value.put(right - limb.value.width, y - _RADIUS - _LIFT - limb.value.height)
-        limb.note.put(right - limb.note.width, y + _RADIUS + _LIFT)
+        limb.value.put(right - _LIFT - limb.value.width, y - _RADIUS - _LIFT - limb.value.height)
+        limb.note.put(right - _LIFT - limb.note.width, y + _RADIUS + _LIFT)
     if limb.branch is not _LEFT_OUT:
         page.node(limb.branch.to.kind, right - _RADIUS, y)
     for each in limb.limbs:
         level, end = y + each.drop, rights[-1 if each.is_end else each.depth] - _RADIUS
         width = _CHOSEN["linewidth"] if each.branch.chosen else 1.2
-        pen = {"color": _BLUE if each.on_policy else _FAINT, "linewidth": width}
-        page.line([right, right + _FAN, end], [y, level, level], **pen)
-        if limb.branch.to.kind == "decision" and not each.branch.chosen:
-            page.strike(right + _FAN * 0.6, y + each.drop * 0.6)
+        pen: Any = {"color": _BLUE if each.on_policy else _FAINT, "linewidth": width}
+        is_stub = each.branch is _LEFT_OUT
+        page.line([right, right + _FAN, end], [y, level, level], ls=":" if is_stub else "-", **pen)
+        if limb.branch.to.kind == "decision" and not (each.branch.chosen or is_stub):
+            page.strike(right + _FAN + _INDENT / 2, level)
         _place(page, each, level, rights, notes)
 
 
@@ -244,7 +251,7 @@ def _profile(page: _Page, tree: Tree, left: float, top: float) -> tuple[float, f
     heading = page.label("Risk profile", size=13, weight="bold")
     heading.put(left, top)
     total = phrases.axis(tree.measure, f"total {tree.measure.word}")
-    about = page.label(f"probability of each {total}", 40, **_ASIDE)
+    about = page.label(f"of the best policy: the probability of each {total}", 36, **_ASIDE)
     about.put(left, top + heading.height + _LIFT)
     names = [page.label(name, 60) for name in bars.groups]
     start = left + max(name.width for name in names) + _GAP

@@ -145,9 +145,9 @@ def omissions(root: Unfolded) -> str:
 
     if not (missing := count(root)):
         return ""
-    shown = "the whole policy"
+    shown = "only the best policy"
     if (chance := chance_shown(root)) < 1 - _ROUNDING:
-        shown = "the policy's likeliest routes"
+        shown = "only the best policy's likeliest routes"
         shown += f", which reach an end with probability {probability(chance)}" * (chance > 0)
     return (
         f"The tree is large, so this shows {shown}. It leaves out {branches(missing)} (…) and what "
@@ -166,7 +166,7 @@ def amount_on(branch: Branch[Unfolded], measure: Measure) -> str:
 
 
 def meaning(measure: Measure) -> str:
-    return f"A value is the {phrases.expected(measure)}, counting the amounts on the way there."
+    return f"Each value is the {phrases.axis(measure)}, counting all amounts on the way."
 
 
 class _Row(NamedTuple):

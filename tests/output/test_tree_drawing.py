@@ -116,7 +116,7 @@ def test_a_large_tree_unfolds_only_its_policy():
         (2, []),
         (0, []),
     ]
-    assert "the whole policy. It leaves out 2 branches" in omissions(root)
+    assert "only the best policy. It leaves out 2 branches" in omissions(root)
 
 
 def test_a_wide_node_keeps_its_likeliest_branches():

@@ -40,7 +40,8 @@ def test_every_node_is_worth_the_gamble_that_follows_it(seed, tolerance):
             payoffs = problem["payoff"][node.label or name.removesuffix(" now")]
             gamble = list(zip(np.array(payoffs) - spent, joint, strict=True))
         elif node.kind == "decision":
-            gamble, _ = (check(b.to, b.name, joint, spent) for b in node.branches)
+            gambles = {b.chosen: check(b.to, b.name, joint, spent) for b in node.branches}
+            gamble = gambles[True]
         else:
             test, gamble = problem["tests"][name.removeprefix("run ")], []
             for branch in node.branches:

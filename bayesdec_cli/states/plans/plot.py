@@ -70,6 +70,12 @@ class PlanTree:
         if action is not None:
             return Node("end", self._value(belief, self._totals(step)[action]))
         value, test = self._value(belief, self.values[step]), self.plan.test[step]
+        if test < 0 and not step:  # With no test at all, the tree is the choice of an action.
+            options = [
+                Branch(name, place._replace(action=index), chosen=index == self._best(place))
+                for index, name in enumerate(problem.actions)
+            ]
+            return Node("decision", value, options, note=self._note(belief))
         if test < 0:
             label = problem.actions.label(self.plan.action[step])
             return Node("end", value, label=label, note=self._note(belief))
@@ -78,11 +84,10 @@ class PlanTree:
             return Node(
                 "chance", value, [Branch(n, to, sum(row * belief)) for n, row, to in results]
             )
-        cost, best = problem.measure.sign * problem.tests[test].cost, self._best(place)
+        name, best = problem.tests[test].name, self._best(place)
+        cost = problem.measure.sign * problem.tests[test].cost
         branches = [
-            Branch(
-                f"run {problem.tests[test].name}", place._replace(is_testing=True), None, cost, True
-            ),
+            Branch(f"run {name}", place._replace(is_testing=True), amount=cost, chosen=True),
             Branch(f"{problem.actions.label(best)} now", place._replace(action=best)),
         ]
         return Node("decision", value, branches, note=self._note(belief))
@@ -112,8 +117,9 @@ class PlanTree:
         measure, action = self.problem.measure, self._best(place)
         totals = self._totals(place.step)[action]
         terms = trees.averaged(measure, place.belief, measure.sign * totals)
+        name = self.problem.actions[action]
         value = phrases.figure(self._value(place.belief, totals))
-        return f"  {self.problem.actions[action]} is best; with the tests so far, {terms} = {value}"
+        return f"  {name} is the best action; with the tests so far, {terms} = {value}"
 
     def _note(self, belief: Array) -> str:
         """The posterior: of two states the one that was less likely, and of many the likeliest."""

@@ -78,7 +78,8 @@ class ObservedPlanView(ObservedView):
         return _sheet(self.result.remaining)
 
     def panels(self) -> Iterator[Panel]:
-        yield PlanTree(self.result.remaining).panel()
+        title = f"The plan after {self.result.evidence}"
+        yield PlanTree(self.result.remaining).panel()._replace(title=title)
 
 
 def _advice(solution: PlanSolution, when: str) -> str:
