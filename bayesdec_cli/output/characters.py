@@ -32,7 +32,9 @@ def to_characters(panels: Iterable[Panel]) -> str:
     width = max(30, min(console.width, _WIDEST))
     with console.capture() as capture:
         for each in panels:
-            # A tree's outline is in the report already.
+            # A tree's outline is in the report already, so its plot is its risk profile.
+            if isinstance(each, Tree) and not each.profile:
+                continue
             panel = profile_bars(each) if isinstance(each, Tree) else each
             console.line()
             console.print(Text(printable(panel.title), "italic"))

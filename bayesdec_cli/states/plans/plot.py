@@ -68,7 +68,7 @@ class PlanTree:
     def _describe(self, place: _Place) -> Node[_Place]:
         problem, (step, belief, is_testing, action) = self.problem, place
         if action is not None:
-            return Node("end", self._value(belief, self._totals(step)[action]))
+            return Node("end", self._value(belief, problem.loss[action] + self.spent[step]))
         value, test = self._value(belief, self.values[step]), self.plan.test[step]
         if test < 0 and not step:  # With no test at all, the tree is the choice of an action.
             options = [
@@ -99,9 +99,6 @@ class PlanTree:
             if step >= 0:
                 yield name, row, _Place(step, normalised(place.belief * row))
 
-    def _totals(self, step: int) -> Array:
-        return np.asarray(self.problem.loss + self.spent[step])
-
     def _value(self, belief: Array, totals: Array) -> Number:
         value: Number = worth(self.problem, belief, totals).item()
         return self.problem.measure.sign * value
@@ -110,12 +107,12 @@ class PlanTree:
         """The action to take, were the tests to stop here."""
         if self.plan.test[place.step] < 0:
             return int(self.plan.action[place.step])
-        losses = worth(self.problem, place.belief, self._totals(place.step))
+        losses = worth(self.problem, place.belief, self.problem.loss + self.spent[place.step])
         return int(first_of(best_actions(losses)))
 
     def _acting(self, place: _Place) -> str:
         measure, action = self.problem.measure, self._best(place)
-        totals = self._totals(place.step)[action]
+        totals = self.problem.loss[action] + self.spent[place.step]
         terms = trees.averaged(measure, place.belief, measure.sign * totals)
         name = self.problem.actions[action]
         value = phrases.figure(self._value(place.belief, totals))
