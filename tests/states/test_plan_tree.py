@@ -79,3 +79,16 @@ def test_the_answer_says_what_a_test_too_dear_was_worth(shell):
     )
     answer = " ".join(shell.out("solve p.yaml --brief").split())
     assert "The best test, core, would be worth $50 and costs $60." in answer
+
+
+def test_a_state_that_is_ruled_out_has_no_bearing_on_the_values():
+    solution = bayesdec.solve(
+        {
+            "prior": {"dry": 0.5, "wet": 0.5},
+            "tests": {"core": {"cost": 10, "likelihood": {"sand": [1, 0], "oil": [0, 1]}}},
+            "payoff": {"drill": [-95, 200], "leave": [0, 0]},
+            "utility_function": "log(120 + x)",
+        }
+    )
+    root = PlanTree(solution).panel().root
+    assert root.value == pytest.approx(math.sqrt(110 * 310) - 120)

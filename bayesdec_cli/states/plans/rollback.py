@@ -31,12 +31,15 @@ def spent_before(problem: StatesProblem, plan: Plan) -> Array:
 def roll_back(problem: StatesProblem, plan: Plan, spent: Array) -> Array:
     """The worth of following the plan from each step in each state, of shape (steps, states)."""
     values = problem.loss[plan.action] + spent[:, None]
+    possible = _possible(problem, plan)
     for test, steps in reversed(list(_runs(plan))):
         likelihood = problem.tests[test].likelihood.probabilities
         then = plan.then[steps, : len(likelihood)]
         # A result with no step comes only from states that are ruled out, so any step will do.
         then = np.where(then < 0, then.max(axis=1, keepdims=True), then)
-        values[steps] = worth(problem, likelihood.T, values[then].swapaxes(1, 2))
+        # A utility need not be defined at the totals of a state that is ruled out.
+        chances = likelihood.T * possible[steps, :, None]
+        values[steps] = worth(problem, chances, values[then].swapaxes(1, 2))
     return np.asarray(values)
 
 
@@ -52,6 +55,16 @@ def risk_profile(
         (totals / scale).round(_DIGITS), return_index=True, return_inverse=True
     )
     return totals[first], np.bincount(group, chances[chances > 0])
+
+
+def _possible(problem: StatesProblem, plan: Plan) -> Array:
+    """Whether each state can lead to each step, which a probability could lose by underflow."""
+    possible = np.zeros((len(plan.test) + 1, len(problem.states)), dtype=bool)
+    possible[0] = problem.prior > 0
+    for test, steps in _runs(plan):
+        for result, likelihood in enumerate(problem.tests[test].likelihood.probabilities):
+            possible[plan.then[steps, result]] |= possible[steps] & (likelihood > 0)
+    return possible
 
 
 def _runs(plan: Plan) -> Iterator[tuple[int, Array]]:
