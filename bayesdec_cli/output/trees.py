@@ -8,16 +8,12 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
-from rich.cells import cell_len, set_cell_size
-from rich.text import Text
-
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.record import CURRENCIES, Measure
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import Aside, Block, Lines
 from bayesdec_cli.output.numbers import probability
-from bayesdec_cli.output.terminal import make_console
 from bayesdec_cli.output.text import printable
 
 Place = TypeVar("Place")  # whatever a source needs in order to describe one of its nodes
@@ -179,6 +175,11 @@ class _Row(NamedTuple):
 
 def outline(tree: Tree) -> Iterator[Block]:
     """The tree for a report: a node to a row, with its figures in columns."""
+    from rich.cells import cell_len, set_cell_size
+    from rich.text import Text
+
+    from bayesdec_cli.output.terminal import make_console
+
     rows = [_Row("", "", "", ("prob.", tree.measure.word, "value"))]
     rows += _rows(Branch("" if tree.root.label else "start", tree.root), "", "", tree.measure)
     cells = zip(*(row.figures for row in rows), strict=True)
