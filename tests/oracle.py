@@ -11,6 +11,7 @@ import numpy as np
 import yaml
 from pytest import approx
 from scipy import special, stats
+from tree_oracle import TreeOracle
 
 POINTS = 1 << 13
 LEVELS = (np.arange(POINTS) + 0.5) / POINTS
@@ -50,12 +51,15 @@ class Oracle:
         self.file, self.names = file, {}
         for name, text in file.get("parameters", {}).items():
             self.names[name] = self.number(text)
-        self.sign, self.key = (-1, "utility") if "utility" in file else (1, "loss")
+        self.table = next((file[key] for key in ("loss", "utility", "payoff") if key in file), None)
+        self.sign, self.key = (1, "loss") if "loss" in file else (-1, "utility")
         self.states = list(file.get("states", file.get("prior", ())))
 
     def number(self, text):
         text = re.sub(r"(?<![\d.])0+(?=\d)", "", text)  # Python refuses a leading zero.
-        return eval(text.replace("%", "/100").replace("^", "**"), {}, self.names) * 1.0
+        return (
+            eval(text.replace("%", "/100").replace("^", "**"), {"log": math.log}, self.names) * 1.0
+        )
 
     def moderate(self, texts):
         values = np.array([self.number(text) for text in np.ravel(texts)])
@@ -66,12 +70,48 @@ class Oracle:
     def check(self, answer):
         if "map" in self.file:
             self.check_search(answer)
+        elif "tree" in self.file:
+            self.check_tree(answer)
+        elif "criteria" in answer:
+            self.check_criteria(answer["criteria"])
         elif "unknowns" not in self.file:
             self.check_states(answer)
         elif "estimates" in answer:
             self.check_estimates(answer)
         else:
             self.check_actions(answer)
+
+    def check_tree(self, answer):
+        tree = TreeOracle(self.file, self.number)
+        branches = self.file["tree"]["decide"].values()
+        payoffs = [tree.payoff(branch, tree.worlds) for branch in branches]
+        size = max(abs(each["value"]) for each in answer["risk_profile"])
+        mean = sum(each["value"] * each["probability"] for each in answer["risk_profile"])
+        assert list(answer["expected_utility"].values()) == approx(payoffs)
+        assert [answer["bayes_utility"], mean] == approx([max(payoffs)] * 2, abs=1e-9 * size)
+
+    def check_criteria(self, criteria):
+        payoffs = np.array([self.row(cells) for cells in self.table.values()])
+        assert {name: each["value"] for name, each in criteria.items()} == approx(
+            {
+                "optimistic": payoffs.max(),
+                "pessimistic": payoffs.min(axis=1).max(),
+                "minimax_regret": (payoffs.max(axis=0) - payoffs).max(axis=1).min(),
+                "equally_likely": payoffs.mean(axis=1).max(),
+            }
+        )
+
+    def check_exponential_utility(self, answer, prior, loss):
+        tolerance = self.moderate(self.file["risk_tolerance"])
+        if abs(loss / tolerance).max() > 500:
+            raise TooExtremeError
+        joint = self.likelihood(self.file["likelihood"]) * prior
+        utility = -np.expm1(loss / tolerance) * tolerance
+        best = (joint @ utility.T).max(axis=1).sum()
+        if best / tolerance > 1 - 1e-6:
+            raise TooExtremeError
+        certain = -tolerance * math.log1p(-best / tolerance)
+        assert answer["bayes_certain_equivalent"] == approx(-self.sign * certain)
 
     def row(self, cells):
         if isinstance(cells, str):
@@ -103,10 +143,13 @@ class Oracle:
         file, count = self.file, len(self.states)
         prior = [1 / count] * count if file["prior"] == "uniform" else self.row(file["prior"])
         prior = completed(np.array(prior))
-        if file[self.key] == "zero-one":
+        if self.table == "zero-one":
             loss = 1 - np.eye(count)
         else:
-            loss = self.sign * np.array([self.row(cells) for cells in file[self.key].values()])
+            loss = self.sign * np.array([self.row(cells) for cells in self.table.values()])
+        if "risk_tolerance" in file:
+            self.check_exponential_utility(answer, prior, loss)
+            return
         scale = (abs(loss) @ prior).max()
         blind = list(answer["without_data"][f"expected_{self.key}"].values())
         assert blind == approx(self.sign * loss @ prior, abs=1e-12 * scale)
@@ -181,7 +224,7 @@ class Oracle:
         shuffle = np.random.default_rng(0).permutation
         for name, unknown in self.file["unknowns"].items():
             self.names[name] = shuffle(self.belief(unknown)[0])
-        formulas = self.file[self.key].values()
+        formulas = self.table.values()
         values = np.array([self.number(text) + np.zeros(POINTS) for text in formulas])
         size = abs(values).max()
         spread = size * (values / (size or 1)).std(axis=1).max()

@@ -94,8 +94,8 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
     )
     done = shell.run(f"{line} --json")
     if done.exit_code:
-        assert command == "posterior"
-        assert re.search("--observed|the posterior is the prior", done.stderr)
+        assert command == "posterior" or (command, name) == ("sensitivity", "condominiums")
+        assert re.search("--observed|the posterior is the prior|'prior'|a tree", done.stderr)
         return
     assert json.loads(done.stdout, parse_constant=pytest.fail)["file"] == "p.yaml"
     assert (
@@ -140,7 +140,7 @@ def mutated(text, chance):
 @pytest.mark.parametrize("name", examples())
 def test_a_slip_gets_the_right_answer_or_a_located_error(shell, name):
     chance, compared = random.Random(name), 0
-    for text in [quick(name), *(mutated(quick(name), chance) for _ in range(25))]:
+    for text in [quick(name), *(mutated(quick(name), chance) for _ in range(30))]:
         print(text)  # shown on a failure
         done = shell.run("solve - --json", text)
         if done.exit_code:
