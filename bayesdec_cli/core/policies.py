@@ -35,6 +35,8 @@ def score_alternatives(solution: Solution, policies: Sequence[str]) -> Risks:
     usual = ["optimal", *(f"always-{name}" for name in actions)]
 
     def risk(text: str) -> Number:
+        if not actions:
+            raise BayesdecError(f"this does not start with a decision, so '{text}' is no policy")
         if fold(text) == "random":
             return sum(losses) / len(losses)
         if action := always(text):

@@ -192,4 +192,5 @@ class Check(Result):
     dominated: dict[str, str]
     impossible: list[str]
     unused_parameters: list[str]
+    unused_events: list[str] | None = None
     sizes: Detail[dict[str, int]]  # of what the problem has: states, actions and so on

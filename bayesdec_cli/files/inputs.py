@@ -173,8 +173,7 @@ class Inputs:
             return
         for row, column in np.ndindex(table.values.shape):
             if not (is_likelihood and is_rest(table.cell(row, column))):
-                cell = table.rows[row], table.columns[column]
-                yield ".".join(filter(None, (path, *(cell[::-1] if table.transposed else cell))))
+                yield f"{path}.{table.path(row, column)}"
 
     def _cell(self, name: str, table: StateTable, path: str, keys: list[str]) -> Input:
         if not (found := table.find(path)):

@@ -11,7 +11,7 @@ from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.names import Names
 from bayesdec_cli.files.nodes import Node, read_each
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.settings import Setting
+from bayesdec_cli.files.settings import Revised, Setting
 from bayesdec_cli.files.state_table import StateTable, is_rest, row_cells
 
 _SILENT = 1e-6  # a sum this near to 1 is rescaled without a word
@@ -46,6 +46,7 @@ def complete(
 
     `what` names a column in messages, and may have a {} for its state.
     """
+    settings = sorted([*_take_back(table, scope), *settings], key=lambda setting: setting.round)
     _check_range(table)
     if table.cells is not None:
         read_each(range(len(table.columns)), lambda column: _fill_rest(table, column, scope, what))
@@ -60,6 +61,19 @@ def complete(
             _absorb(table, column, rows, scope, what)
         _rescale(table, scope, what)
     return table.values
+
+
+def _take_back(table: StateTable, scope: Scope) -> list[Setting]:
+    """Put revised cells back as they were, and return the settings that revise them again."""
+    if table.cells is None:
+        return []
+    settings: list[Setting] = []
+    for (row, column), cell in np.ndenumerate(table.cells):
+        while isinstance(cell, Revised):
+            settings.append(Setting(table.path(row, column), cell, cell.round))
+            cell = table.cells[row, column] = cell.before
+            table.values[row, column] = scope.probability_cell(cell)
+    return settings[::-1]
 
 
 def _check_range(table: StateTable) -> None:

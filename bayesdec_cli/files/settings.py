@@ -26,6 +26,36 @@ class Setting(NamedTuple):
         return cls(path.strip(), from_python(value, name))
 
 
+class Revised(Scalar):
+    """A number that a setting put in place of another. If it is a probability, others make room."""
+
+    __slots__ = ("before", "original", "round")
+
+    def __init__(self, value: Scalar, before: Scalar, round: int) -> None:
+        super().__init__(value.text, value.place)
+        self.before = before
+        self.original: Scalar = before.original if isinstance(before, Revised) else before
+        self.round = round
+
+
+def substitute(root: Node, changes: dict[Node, Node]) -> Node:
+    """A copy with each change made wherever its node is. What was shared is still shared."""
+    done = dict(changes)
+
+    def copy(node: Node) -> Node:
+        if node not in done:
+            done[node] = node
+            if isinstance(node, Mapping):
+                entries = [(key, copy(child)) for key, child in node.entries]
+                done[node] = node if entries == node.entries else Mapping(entries, node.place)
+            elif isinstance(node, Sequence):
+                items = [copy(item) for item in node.items]
+                done[node] = node if items == node.items else Sequence(items, node.place)
+        return done[node]
+
+    return copy(root)
+
+
 def splits(path: str) -> Iterator[tuple[str, str]]:
     """Each way to cut a path into a first name and the rest, since names may hold dots."""
     yield path, ""
@@ -59,7 +89,7 @@ def step_into(node: Node, path: str) -> tuple[int, str, Node, str] | None:
 
 
 def apply_setting(
-    root: Node, setting: Setting, claim: Callable[[tuple[str, ...], Node, str], bool]
+    root: Node, setting: Setting, claim: Callable[[tuple[str, ...], Node, str], bool] | None = None
 ) -> Node:
     """A copy of the tree with the setting in place.
 
@@ -72,7 +102,7 @@ def apply_setting(
     def edit(node: Node, keys: tuple[str, ...], path: str) -> Node:
         if not path:
             return value
-        if claim(keys, node, path):
+        if claim and claim(keys, node, path):
             return node
         found = step_into(node, path)
         if isinstance(node, Mapping):

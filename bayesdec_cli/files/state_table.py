@@ -42,6 +42,11 @@ class StateTable:
     def describe(self, row: int, column: int) -> str:
         return " in state ".join(filter(None, (self.rows[row], self.columns[column])))
 
+    def path(self, row: int, column: int) -> str:
+        """The name by which `find` knows a cell."""
+        names = self.rows[row], self.columns[column]
+        return ".".join(filter(None, names[::-1] if self.transposed else names))
+
     def find(self, path: str) -> tuple[int, int] | None:
         """The cell at `row.state`, or `state.row`. The order that the file uses is tried first."""
         for swapped in (self.transposed, not self.transposed):

@@ -41,6 +41,16 @@ class Reader(ABC):
         """The path of the table that `keys` lead to, if `rest` is to name some of its cells."""
         return None
 
+    def apply(self, binding: "Binding", setting: Setting, held: dict[str, list[Setting]]) -> Node:
+        """Change the file, or hold the setting back for a table that knows its cells by name."""
+
+        def claim(keys: tuple[str, ...], node: Node, rest: str) -> bool:
+            if path := self.table_at(keys, node, rest) if keys else None:
+                held.setdefault(path, []).append(setting._replace(path=rest))
+            return bool(path)
+
+        return apply_setting(binding.root, setting, claim)
+
     def inputs(self, binding: "Binding", problem: Problem) -> "Inputs":
         """What finds the numbers that can be varied."""
         from bayesdec_cli.files.inputs import Inputs
@@ -114,15 +124,10 @@ class Binding:
         return names[names.index(name)] if fold(section) == "parameters" and name else None
 
     def _apply(self, setting: Setting, cell_settings: dict[str, list[Setting]]) -> None:
-        """Change the tree, or hold the setting back for a table that knows its cells by name."""
-
-        def claim(keys: tuple[str, ...], node: Node, rest: str) -> bool:
-            reader = reader_for(self.root, self.template.readers)
-            if path := reader.table_at(keys, node, rest) if reader and keys else None:
-                cell_settings.setdefault(path, []).append(setting._replace(path=rest))
-            return bool(path)
-
-        self.root = apply_setting(self.root, setting, claim)
+        if reader := reader_for(self.root, self.template.readers):
+            self.root = reader.apply(self, setting, cell_settings)
+        else:
+            self.root = apply_setting(self.root, setting)
 
     @property
     def reader(self) -> Reader:

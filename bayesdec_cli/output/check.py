@@ -26,3 +26,5 @@ class CheckView(View[Check]):
             yield name, "impossible", "is impossible in every state that the prior allows."
         for name in self.result.unused_parameters:
             yield name, "unused", "is a parameter that nothing uses."
+        for name in self.result.unused_events or ():
+            yield name, "unused", "is an event that the tree never observes, nor any effect of it."

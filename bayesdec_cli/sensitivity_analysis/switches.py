@@ -197,7 +197,8 @@ def _parametric_corners(variation: Variation, start: float, end: float) -> Itera
             settled = _is_settled(left.solution, right.solution, share, ceiling)
             if x not in (left.x, right.x) and not settled:
                 middle, corner = probe(x), x
-                if regret(left, middle) > middle.noise:
+                # A policy may be silent on results that its own end rules out, so both are tried.
+                if any(regret(end, middle) > middle.noise for end in (left, right)):
                     pending.append(middle)
                     continue
         if not (settled and was_settled):

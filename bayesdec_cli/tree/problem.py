@@ -1,6 +1,6 @@
 """A decision tree. What the file writes once and reuses by an alias is one node here too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
@@ -68,6 +68,17 @@ class TreeProblem(Problem):
     root: Branch
     events: Events
     exact: bool
+
+    def nodes(self) -> Iterator[tuple[tuple[str, ...], TreeNode]]:
+        """Each node once, with the names of the branches on the first path to it."""
+        pending: list[tuple[tuple[str, ...], TreeNode]] = [((), self.root.node)]
+        seen = {END}
+        while pending:
+            path, node = pending.pop()
+            if node not in seen:
+                seen.add(node)
+                yield path, node
+                pending += [((*path, branch.name), branch.node) for branch in node.branches[::-1]]
 
     def root_knowing(self, events: Iterable[int]) -> Branch:
         """The root of the same tree, had these events been observed before it starts."""

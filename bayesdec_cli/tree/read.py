@@ -11,6 +11,7 @@ from bayesdec_cli.core.problem import Common
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.probabilities import complete, read_probabilities
 from bayesdec_cli.files.scope import Scope
+from bayesdec_cli.files.settings import Revised
 from bayesdec_cli.files.state_table import is_rest
 from bayesdec_cli.tree.events import Events
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
@@ -131,7 +132,8 @@ class _TreeReader:
         values = [self.zero if is_rest(cell) else self.number(cell, "'p'") for cell in cells]
         rest = 1 - sum(values)
         # Nearly every node is plainly right, and is spared the cost of a table.
-        if min(values) >= 0 and not rests and abs(rest) <= (not self.scope.exact) * _FLOAT_ERROR:
+        is_as_typed = not rests and Revised not in map(type, cells)
+        if min(values) >= 0 and is_as_typed and abs(rest) <= (not self.scope.exact) * _FLOAT_ERROR:
             return tuple(values)
         if len(rests) == 1 and (math.isnan(rest) or (min(values) >= 0 and rest > _SMALL_REST)):
             values[rests[0]] = rest
