@@ -201,6 +201,7 @@ _ON_ARRAYS: dict[str, Callable[..., Any]] = _ARITHMETIC | {
     "min": lambda *arrays: reduce(np.minimum, arrays),
     "max": lambda *arrays: reduce(np.maximum, arrays),
     "exp": np.exp,
+    "expm1": np.expm1,  # for certain equivalents, and not for files
     "log": np.log,
     "sqrt": np.sqrt,
 }

@@ -105,6 +105,11 @@ class Problem:
         """An error that points at a key of the problem's file."""
         return BayesdecError(message, self.origin.locate(*path))
 
+    def refuse_attitude(self, reason: str) -> None:
+        """For an answer that cannot take account of a risk attitude."""
+        if attitude := self.measure.attitude:
+            raise self.error(f"{reason}; leave out '{attitude.key}'", attitude.key)
+
     def missing_loss(self) -> BayesdecError:
         return self.error(
             "a decision needs a 'loss' or a 'utility'; add one, or run 'bayesdec posterior' "

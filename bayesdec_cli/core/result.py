@@ -176,6 +176,7 @@ class Score(Record):
     least_favourable_prior: dict[str, Number] | None = None
     allowed: bool | None = None  # whether a search point is within the budget
     confusion: Detail[Array | None] = None  # p(action | state)
+    gambles: Detail[tuple[Array, Array] | None] = None  # in each state: chances, and total losses
 
 
 class Risks(Result):

@@ -202,7 +202,11 @@ class Binding:
         self.refuse_if_idle(name, self.locate(), ignoring="policies")
         finder = self.reader.inputs(self, problem)
         parameter = self.parameter_at(name)
-        return finder.parameter(name, parameter) if parameter else finder.at_path(name)
+        found = finder.parameter(name, parameter) if parameter else finder.at_path(name)
+        sections = self.sections_using(parameter).keys() if parameter else {fold(name)}
+        if sections == {"risk_tolerance"}:  # At 0, the utmost caution turns to the utmost daring.
+            return found._replace(low=0) if found.value > 0 else found._replace(high=0)
+        return found
 
     def inputs(self, problem: Problem) -> tuple[list[Input], list[str]]:
         finder = self.reader.inputs(self, problem)

@@ -31,6 +31,13 @@ def risk(measure: Measure) -> str:
     return "risk" if measure.word == "loss" else expected(measure)
 
 
+def utility(measure: Measure) -> str:
+    """The risk attitude that a working uses."""
+    assert measure.attitude
+    total = f"{'minus ' * (measure.sign > 0)}the total {measure.word}"
+    return f"u(x) = {measure.attitude.text}, where x is {total}"
+
+
 def currency(measure: Measure) -> str:
     """The sign that starts a unit such as `$` or `£ a patient`, or nothing."""
     found = re.match(rf"[{CURRENCIES}](?= |$)", measure.unit or "")

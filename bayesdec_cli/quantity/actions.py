@@ -44,9 +44,8 @@ class LossFormulas(NamedTuple):
 
     def undefined(self, action: int, reason: str) -> BayesdecError:
         name, key = self.actions[action], self.problem.measure.word
-        return self.problem.error(
-            f"the expected {key} of {name} does not exist: {reason}", key, name
-        )
+        what = "certain equivalent" if self.problem.measure.attitude else f"expected {key}"
+        return self.problem.error(f"the {what} of {name} does not exist: {reason}", key, name)
 
 
 class Choice(Solution, Verdict, Diagnostics):

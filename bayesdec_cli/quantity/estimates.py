@@ -33,6 +33,7 @@ class Estimates(Solution, Diagnostics):
 def solve_estimates(problem: QuantityProblem) -> Estimates:
     loss = problem.loss
     assert isinstance(loss, PointLoss)
+    problem.refuse_attitude("an estimate's loss already says how much a large error matters")
     beliefs, estimates = beliefs_of(problem), {}
     for name, belief in beliefs.items():
         guess = loss.estimate(belief)

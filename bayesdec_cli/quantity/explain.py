@@ -42,13 +42,22 @@ def estimates(solution: Estimates) -> Iterator[Block]:
 
 def expected_losses(named: NamedActions, solution: ActionsSolution) -> Iterator[Block]:
     actions, typed = named.actions, named.formulas
+    measure, form = solution.measure, "E[{}]"
+    if measure.attitude:
+        yield f"The utility is {phrases.utility(measure)}."
+        form = "u⁻¹(E[u({})])" if measure.sign < 0 else "-u⁻¹(E[u(-({}))])"
     lines = [
-        f"  {actions[a]}: E[{typed[a].text}] = {figure(solution.losses[a])}"
+        f"  {actions[a]}: {form.format(typed[a].text)} = {figure(solution.losses[a])}"
         for a in phrases.leading(solution.gaps)
     ]
     perfect = figure(solution.bayes_risk - solution.measure.sign * solution.evpi)
     evpi = figure(solution.evpi)
-    lines.append(f"  with the best action at every draw: {perfect}, so EVPI = {evpi}")
+    if measure.attitude and not measure.attitude.has_delta_property:
+        lines.append(
+            f"  EVPI = {evpi}, the most that is worth paying to take the best action at every draw"
+        )
+    else:
+        lines.append(f"  with the best action at every draw: {perfect}, so EVPI = {evpi}")
     yield Lines(f"The {phrases.expected(solution.measure)} of each action", lines)
     yield from left_out(len(actions), "actions")
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_cli.core import limits
-from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.arrays import Array, normalised
+from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.record import by_name
 from bayesdec_cli.core.result import Verdict
@@ -22,12 +23,19 @@ from bayesdec_cli.quantity.actions import (
 from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.draws import Batches, Draws, DrawSource, batches
 
+# A draw stands alone if it has this share of the spread, and as much as this many usual draws.
+_LONE_SHARE, _LONE_DRAWS = 0.1, 10
+
 
 def choose(loss: LossFormulas, source: DrawSource) -> Choice:
+    if attitude := loss.problem.measure.attitude:
+        return _with_attitude(loss, source, attitude)[0]
     return _choice(loss, source, *_add_up(loss, source, lambda losses: losses))
 
 
 def solve(loss: LossFormulas, source: DrawSource) -> ActionsSolution:
+    if attitude := loss.problem.measure.attitude:
+        return _solve_with_attitude(loss, source, attitude)
     found, unseen_error = _add_up(
         loss, source, lambda losses: np.vstack([losses, wins(losses), losses.min(axis=0)])
     )
@@ -46,6 +54,68 @@ def solve(loss: LossFormulas, source: DrawSource) -> ActionsSolution:
         evpi=0.0 if always_best else max(float(chosen.optimum - found.mean[-1]), 0.0),
         evpi_error=evpi_error,
     )
+
+
+def _with_attitude(
+    loss: LossFormulas, source: DrawSource, attitude: Attitude
+) -> tuple[Choice, Draws, Array]:
+    """The choice, the draws, and their losses. They are held, since they are gone over again."""
+    draws = source.fetch(loss.variables)
+    _require_finite(loss, losses := loss.at(draws), draws, 0)
+    weights = normalised(np.ones(draws.size) if draws.weights is None else draws.weights)
+    losses = np.where(weights > 0, losses, losses[:, [weights.argmax()]])
+    equivalents, best = attitude.weigh(weights, losses)
+    linear = np.array(list(map(attitude.linearised, losses, equivalents)))
+    # Where one draw holds much of the utility, the tangent hides how much hangs on that draw.
+    leverage = weights * abs(linear - equivalents[:, None])
+    lone_error = np.zeros(len(losses))
+    for action, row in enumerate(leverage.argmax(axis=1)):
+        if (
+            leverage[action, row]
+            > max(_LONE_SHARE, _LONE_DRAWS / draws.size) * leverage[action].sum()
+        ):
+            without = attitude.certain_equivalent(
+                np.delete(weights, row), np.delete(losses[action], row)
+            )
+            lone_error[action] = abs(equivalents[action] - without)
+    unseen_error = np.hypot(_add_up(loss, source, lambda each: each)[1], lone_error)
+    verdict = Verdict(actions=loss.actions, losses=equivalents, best=best)
+    chosen = _choice(loss, source, _in_batches(draws, linear), unseen_error, verdict)
+    notes = tuple(
+        f"the certain equivalent of {loss.actions[action]} rests on a few extreme draws, and more "
+        "draws may move it by more than its error"
+        for action in np.flatnonzero(lone_error)
+    )
+    return replace(chosen, notes=notes), draws._replace(weights=weights), losses
+
+
+def _solve_with_attitude(
+    loss: LossFormulas, source: DrawSource, attitude: Attitude
+) -> ActionsSolution:
+    chosen, draws, losses = _with_attitude(loss, source, attitude)
+    assert draws.weights is not None
+    weights, least, now = draws.weights, losses.min(axis=0), float(chosen.optimum)
+
+    def informed(price: float) -> float:
+        return float(attitude.certain_equivalent(weights, attitude.after_paying(least, price)))
+
+    free = informed(0)
+    evpi = attitude.highest_price(informed, now, float(np.ptp(losses)))
+    gains = attitude.linearised(losses[chosen.choice], now) - attitude.linearised(least, free)
+    found = _in_batches(draws, gains[None])
+    one_draw = max(chosen.difference_error.values()) / math.sqrt(found.effective_size)
+    error = math.hypot(found.error(found.sums[0]) if gains.any() else 0, one_draw)
+    return ActionsSolution(
+        **fields_of(chosen),
+        probability_best=by_name(loss.actions, wins(losses) @ weights),
+        evpi=evpi,
+        evpi_error=error * (evpi / (now - free) if evpi else 1),
+    )
+
+
+def _in_batches(draws: Draws, figures: Array) -> Batches:
+    """For figures, of shape (figures, draws), that are already worked out."""
+    return batches([draws], lambda block, row: figures[:, row : row + block.size], len(figures))
 
 
 def _add_up(
@@ -86,10 +156,17 @@ def _require_finite(loss: LossFormulas, losses: Array, draws: Draws, first_row: 
     raise loss.undefined(action, f"it has no finite value at draw {first_row + row + 1:,}{where}")
 
 
-def _choice(loss: LossFormulas, source: DrawSource, found: Batches, unseen_error: Array) -> Choice:
+def _choice(
+    loss: LossFormulas,
+    source: DrawSource,
+    found: Batches,
+    unseen_error: Array,
+    verdict: Verdict | None = None,
+) -> Choice:
     count = len(loss.actions)
     spread = np.sqrt(found.squares.sum(axis=1) / found.weights.sum())
-    verdict = Verdict.of(loss.actions, found.mean[:count], abs(found.origin[:count]) + spread)
+    magnitude = abs(found.origin[:count]) + spread
+    verdict = verdict or Verdict.of(loss.actions, found.mean[:count], magnitude)
     best, sums = verdict.choice, found.sums[:count]
 
     def errors(rows: Array, formulas: Sequence[Formula]) -> Array:

@@ -1,12 +1,16 @@
 """Named actions compared over independent unknowns: exactly if possible, or else by simulation."""
 
 import math
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.attitude import Attitude
+from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.record import by_name
@@ -22,6 +26,7 @@ from bayesdec_cli.quantity.actions import (
 )
 from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.draws import Draws
+from bayesdec_cli.sample.equivalents import certain_equivalent
 from bayesdec_cli.sample.existence import UndefinedError
 from bayesdec_cli.sample.expectations import expect
 from bayesdec_cli.sample.importance import BLOCK, adapt
@@ -34,10 +39,11 @@ _MOST_UNRESOLVED = 1e-3
 
 
 def choose(loss: LossFormulas, beliefs: Beliefs) -> Choice:
-    found = []
+    attitude = loss.problem.measure.attitude
+    found, worth = [], partial(certain_equivalent, attitude) if attitude else expect
     for action, formula in enumerate(loss.formulas):
         try:
-            found.append(expect(formula, beliefs))
+            found.append(worth(formula, beliefs))
         except UndefinedError as error:
             raise loss.undefined(action, error.message) from None
     replicates, least_error, magnitude = map(np.array, zip(*found, strict=True))
@@ -53,6 +59,46 @@ def choose(loss: LossFormulas, beliefs: Beliefs) -> Choice:
 
 
 def solve(loss: LossFormulas, beliefs: Beliefs) -> ActionsSolution:
+    solution, attitude = _compare(loss, beliefs), loss.problem.measure.attitude
+    if not attitude:
+        return solution
+    try:
+        evpi, error = _price_of_knowing(attitude, solution, beliefs)
+    except UndefinedError:
+        note = "the EVPI is left out: with this attitude, it rests on outcomes too rare to simulate"
+        return replace(solution, evpi=math.nan, evpi_error=math.nan, notes=(*solution.notes, note))
+    return replace(solution, evpi=evpi, evpi_error=error)
+
+
+def _price_of_knowing(
+    attitude: Attitude, now: ActionsSolution, beliefs: Beliefs
+) -> tuple[float, float]:
+    """The EVPI under a risk attitude, and its standard error."""
+    if not now.evpi:  # The choice is always the best.
+        return 0.0, 0.0
+    least = Formula.of("min", *now.loss.formulas)
+    free = certain_equivalent(attitude, least, beliefs)
+
+    def informed(price: float) -> float:
+        if not price:
+            return free.mean
+        try:
+            return certain_equivalent(attitude, Formula.of("+", least, price), beliefs).mean
+        except BayesdecError:  # The price is more than can be paid.
+            return math.inf
+
+    gain = float(now.optimum) - free.mean
+    error = math.hypot(
+        now.standard_error[now.action],
+        free.least_error,
+        replicate_error(free.replicates) if free.least_error else 0,
+    )
+    price = attitude.highest_price(informed, float(now.optimum), math.inf, error / 10)
+    return price, error * (price / gain if price else 1)
+
+
+def _compare(loss: LossFormulas, beliefs: Beliefs) -> ActionsSolution:
+    """The EVPI is the expected regret, as it is for someone neutral to risk."""
     chosen, unknowns = choose(loss, beliefs), _unknowns(loss, beliefs)
     choice = chosen.choice
 

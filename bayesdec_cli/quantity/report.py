@@ -45,7 +45,8 @@ class ActionsView(View[ActionsSolution]):
             gap = _ERROR_OF_THE_GAP
         yield from phrases.actions_table("Each action", solution, **columns)
         evpi = phrases.with_unit(solution.measure, number(solution.evpi))
-        yield f"Knowing every unknown before choosing would be worth {evpi} (the EVPI)."
+        if not math.isnan(solution.evpi):
+            yield f"Knowing every unknown before choosing would be worth {evpi} (the EVPI)."
         if solution.draws:
             yield Aside(f"From {phrases.draws(solution)}.{gap}")
         elif solution.points:
@@ -60,8 +61,9 @@ class ActionsView(View[ActionsSolution]):
             )
         often, own = max(chances, key=chances.__getitem__), chances[solution.action]
         if often not in solution.ties and chances[often] > own + _CLEARLY_MORE:
+            how = "allowing for risk" if solution.measure.attitude else "on average"
             answer += (
-                f" It is the best on average, though {often} is more often best "
+                f" It is the best {how}, though {often} is more often best "
                 f"({percent(chances[often])} against {percent(own)})."
             )
         return answer

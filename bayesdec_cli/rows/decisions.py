@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.bayes import first_of, weigh
+from bayesdec_cli.core.bayes import first_of
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.record import Loss, Record
 from bayesdec_cli.files.tables import Batch, DataTable
@@ -105,7 +105,7 @@ class Decider:
     def _weigh(self, rows: Rows) -> Decisions:
         choice, least = np.empty(len(rows.belief), dtype=np.uint32), np.empty(len(rows.belief))
         for part, loss in self.losses(rows):
-            expected, best = weigh(rows.belief[part], loss)
+            expected, best = self.problem.weigh(rows.belief[part], loss)
             choice[part], least[part] = first_of(best), expected.min(axis=1)
         least += 0.0  # which turns -0.0 into 0.0
         return Decisions(choice=choice, expected_loss=least, belief=rows.belief, faults=rows.faults)

@@ -127,7 +127,7 @@ def _exactly(formula: Formula, beliefs: Pairs) -> tuple[float, float] | None:
     if not np.isfinite(values := of(formula)(middles)).all():
         missing = np.where(np.isfinite(values), 0, np.nan)
         defined(missing, belief.between(grid[:-1], grid[1:]), {name: middles})
-    knots = np.concatenate([[], *(_landmarks(of(part), grid) for part in singular_parts(formula))])
+    knots = np.concatenate([[], *(landmarks(of(part), grid) for part in singular_parts(formula))])
     parts = (w * np.array(expectation(each, of(formula), knots)) for w, each in belief.components)
     positive, negative = np.sum(list(parts), axis=0)
     return float(positive), float(negative)
@@ -139,7 +139,7 @@ def _support_size(belief: Distribution | Points) -> float:
     return len(belief.values)
 
 
-def _landmarks(function: Callable[[Array], Array], grid: Array) -> Array:
+def landmarks(function: Callable[[Array], Array], grid: Array) -> Array:
     """Its zeros, and the turning points between which a pair of zeros could hide."""
 
     def nearness(x: Array) -> Array:

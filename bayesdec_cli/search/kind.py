@@ -62,4 +62,8 @@ class Search(Kind["SearchProblem"]):
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> "SearchProblem":
         from bayesdec_cli.search.read import read_search_problem
 
-        return read_search_problem(fields, binding.scope, common)
+        problem = read_search_problem(fields, binding.scope, common)
+        problem.refuse_attitude(
+            "a search's loss is a distance or a miss, and not an amount at risk"
+        )
+        return problem

@@ -30,6 +30,9 @@ class Variation:
 
     def __init__(self, solution: Solution, varied: Input) -> None:
         self.solution, self.problem, self.input = solution, solution.problem, varied
+        self._is_amount = varied.linear
+        if self.problem.measure.attitude:  # A certain equivalent is linear in nothing.
+            self.input = varied._replace(linear=False)
         self.kind = kind_of(self.problem)
         self.notes: list[str] = []
         self.at = lru_cache(_CACHE_SIZE)(self._bind)
@@ -92,7 +95,7 @@ class Variation:
         """What counts as a large change: the value itself or, for a 0, the spread of its like."""
         if self.input.value or self.input.is_probability:
             return abs(self.input.value) or 1.0
-        if not self.input.linear and self.input.name not in self.problem.parameters.values:
+        if not self._is_amount and self.input.name not in self.problem.parameters.values:
             return self._width()
         return self.solution.loss_spread or 1.0
 

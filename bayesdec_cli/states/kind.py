@@ -48,8 +48,9 @@ class _OverStates(Kind[S]):
     }
 
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> StatesProblem:
-
-        return read_states_problem(fields, binding.scope, _states(binding), common)
+        problem = read_states_problem(fields, binding.scope, _states(binding), common)
+        problem.check_attitude()
+        return problem
 
     def inputs(self, binding: Binding, problem: Problem) -> "Inputs":
         from bayesdec_cli.states.read_inputs import StatesInputs

@@ -1,5 +1,7 @@
 """The belief after an observation, and the action once something has been seen."""
 
+from dataclasses import replace
+
 from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.bayes import posterior, posterior_from_counts, posterior_from_logs
 from bayesdec_cli.core.names import listing
@@ -83,6 +85,11 @@ def observed_posterior(problem: StatesProblem, evidence: Evidence) -> ObservedPo
 
 def solve_observed(problem: StatesProblem, evidence: Evidence) -> ObservedSolution:
     belief = observed_posterior(problem, evidence).belief
+    without_data = verdict(problem, problem.prior)
+    if attitude := problem.measure.attitude:  # What is sunk has left one poorer, which may matter.
+        spent = sum(test.cost * n for test, n in zip(problem.tests, evidence.runs, strict=False))
+        measure = problem.measure._replace(attitude=attitude.having_spent(float(spent)))
+        problem = replace(problem, measure=measure)
     now, mistakes = verdict(problem, belief), problem.mistakes
     return ObservedSolution(
         problem=problem,
@@ -91,6 +98,6 @@ def solve_observed(problem: StatesProblem, evidence: Evidence) -> ObservedSoluti
         **verdict_fields(now),
         bayes_risk=now.optimum,
         alternatives=now.expected_loss,
-        without_data=verdict(problem, problem.prior),
+        without_data=without_data,
         error_probability=None if mistakes is None else (belief * mistakes[now.choice]).sum(),
     )

@@ -13,6 +13,7 @@ from bayesdec_cli.core.bayes import average_risk, dominators, regret, risk_by_st
 from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.core.record import by_name
 from bayesdec_cli.core.result import Risks, Score
+from bayesdec_cli.states.attitude import gambles
 from bayesdec_cli.states.problem import (
     CutPoints,
     LikelihoodTable,
@@ -22,7 +23,7 @@ from bayesdec_cli.states.problem import (
     Rule,
     StatesProblem,
 )
-from bayesdec_cli.states.solve import StatesSolution
+from bayesdec_cli.states.solve import StatesSolution, risk_function, risk_of
 
 Found = tuple[str, Policy, dict[str, Any]]  # a name, a policy, and more fields for its score
 
@@ -41,9 +42,9 @@ def score_policies(
     best = optimum.outcomes(problem)
 
     def score(name: str, found: Outcomes, known: Number | None = None, **extras: Any) -> Score:
-        confusion, spend = found
-        risks = risk_by_state(confusion, problem.loss, spend)
-        risk = average_risk(problem.prior, risks) if known is None else known
+        confusion, spend = found.confusion, found.spend
+        risks = risk_function(problem, found)
+        risk = risk_of(problem, found) if known is None else known
         magnitude = risk_by_state(confusion + best.confusion, abs(problem.loss), spend) / 2
         return Score(
             policy=name,
@@ -51,6 +52,7 @@ def score_policies(
             regret=regret(risk, least, average_risk(problem.prior, magnitude)),
             risk_by_state=by_name(problem.states, risks),
             confusion=confusion,
+            gambles=gambles(problem, found) if problem.measure.attitude else None,
             **extras,
         )
 
@@ -91,7 +93,10 @@ def all_rules(problem: StatesProblem) -> Iterator[Found]:
     limits.refuse_above(limits.RULES, count, "--policy all would list {} rules", where)
     choices = np.array(list(product(range(len(actions)), repeat=len(observations))))
     terms = problem.loss[choices] * likelihood
-    beaten_by = dominators(terms.sum(axis=1), abs(terms).sum(axis=1))
+    risks = terms.sum(axis=1)
+    if attitude := problem.measure.attitude:
+        risks = attitude.certain_equivalent(likelihood.T, problem.loss[choices].swapaxes(1, 2))
+    beaten_by = dominators(risks, np.maximum(abs(terms).sum(axis=1), abs(risks)))
     certain = as_numbers(np.eye(len(actions), dtype=int), exact=problem.exact)
     for choice, better in zip(choices, beaten_by, strict=True):
         rule = {seen: actions[action] for seen, action in zip(observations, choice, strict=True)}
@@ -101,6 +106,7 @@ def all_rules(problem: StatesProblem) -> Iterator[Found]:
 
 def minimax(problem: StatesProblem) -> Iterator[Found]:
     """Minimise v, where no state's risk is above v. The dual is the least favourable prior."""
+    problem.refuse_attitude("the minimax rule is found for average losses, or a table of utilities")
     from scipy import optimize, sparse
 
     observations, likelihood = _table(problem, "minimax")

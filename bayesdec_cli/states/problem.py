@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number, is_exact
-from bayesdec_cli.core.bayes import dominators
+from bayesdec_cli.core.bayes import dominators, weigh
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names, listing
@@ -58,6 +58,8 @@ class Outcomes(NamedTuple):
 
     confusion: Array  # p(action | state)
     spend: Array | int = 0  # on tests, on average
+    # For a risk attitude, averages will not do: each amount, and p(amount, action | state).
+    by_spend: tuple[Array, Array] | None = None
 
 
 class Evidence(NamedTuple):
@@ -143,6 +145,17 @@ class StatesProblem(Problem):
     @cached_property
     def test_names(self) -> Names:
         return Names("test", (test.name for test in self.tests))
+
+    def weigh(self, belief: Array, loss: Array | None = None) -> tuple[Array, Array]:
+        """Each action's expected loss, or its certain equivalent, and which actions are best."""
+        attitude = self.measure.attitude
+        return (attitude.weigh if attitude else weigh)(belief, self.loss if loss is None else loss)
+
+    def check_attitude(self) -> None:
+        """The utility must serve from running no test to running them all."""
+        if self.measure.attitude and self.loss_table:
+            most = sum(test.cost * test.repeat for test in self.tests)
+            self.measure.attitude.check(np.append(self.loss, self.loss + most))
 
     def require_loss(self) -> LossTable:
         if self.loss_table is None:

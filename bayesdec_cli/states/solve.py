@@ -1,5 +1,6 @@
 """What is said of every states problem, and the answer from the prior alone or from a table."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,6 @@ from bayesdec_cli.core.bayes import (
     posterior,
     regret,
     risk_by_state,
-    weigh,
 )
 from bayesdec_cli.core.record import Detail, Loss, Record, by_name, computed
 from bayesdec_cli.core.result import Solution, Verdict
@@ -133,9 +133,8 @@ def solve_prior(problem: StatesProblem) -> PriorSolution:
 def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution:
     observations, likelihood = table
     probability = likelihood @ problem.prior
-    joint_loss, best = bayes_rule(problem.prior, likelihood, problem.loss)
+    joint_loss, best, risk = best_rule(problem, likelihood)
     rule = first_of(best)
-    risk = bayes_risk(joint_loss, rule)
 
     # A pass over the whole table, so it is made only where there is an error to count.
     confusion = None if problem.mistakes is None else _by_action(problem, rule, likelihood)
@@ -143,6 +142,7 @@ def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution
     rows = zip(observations, rule.tolist(), probability.tolist(), strict=True)
     return TableSolution(
         **_shared_fields(problem, risk, _by_action(problem, rule, probability), confusion),
+        evsi=evsi(problem, likelihood, risk),
         decision={name: actions[action] if chance else None for name, action, chance in rows},
         table=table,
         probability=probability,
@@ -152,8 +152,19 @@ def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution
     )
 
 
+def best_rule(problem: StatesProblem, likelihood: Array) -> tuple[Array, Array, Number]:
+    """What `bayes_rule` gives, and the Bayes risk."""
+    if not (attitude := problem.measure.attitude):
+        joint_loss, best = bayes_rule(problem.prior, likelihood, problem.loss)
+        return joint_loss, best, bayes_risk(joint_loss, first_of(best))
+    probability = likelihood @ problem.prior
+    after, best = problem.weigh(problem.prior * likelihood)
+    risk = float(attitude.certain_equivalent(probability, after.min(axis=1)))
+    return probability[:, None] * after, best, risk
+
+
 def verdict(problem: StatesProblem, belief: Array) -> Verdict:
-    losses, best = weigh(belief, problem.loss)
+    losses, best = problem.weigh(belief)
     return Verdict(actions=problem.actions, losses=losses, best=best)
 
 
@@ -164,8 +175,19 @@ def verdict_fields(now: Verdict) -> dict[str, Any]:
 
 def risk_of(problem: StatesProblem, outcomes: Outcomes) -> Number:
     """The Bayes risk of a policy, with what it spends on tests."""
-    risks = risk_by_state(outcomes.confusion, problem.loss, outcomes.spend)
+    risks = risk_function(problem, outcomes)
+    if attitude := problem.measure.attitude:
+        return float(attitude.certain_equivalent(problem.prior, risks))
     return average_risk(problem.prior, risks)
+
+
+def risk_function(problem: StatesProblem, outcomes: Outcomes) -> Array:
+    """A policy's expected loss, or its certain equivalent, in each state."""
+    if attitude := problem.measure.attitude:
+        from bayesdec_cli.states.attitude import gambles
+
+        return attitude.certain_equivalent(*gambles(problem, outcomes))
+    return risk_by_state(outcomes.confusion, problem.loss, outcomes.spend)
 
 
 def from_outcomes(problem: StatesProblem, outcomes: Outcomes) -> dict[str, Any]:
@@ -174,14 +196,41 @@ def from_outcomes(problem: StatesProblem, outcomes: Outcomes) -> dict[str, Any]:
     return _shared_fields(problem, risk_of(problem, outcomes), confusion @ problem.prior, confusion)
 
 
-def evsi(problem: StatesProblem, now: Verdict, risk: Number) -> Number:
+def from_confusion(
+    problem: StatesProblem, confusion: Array, under: Callable[[Array], Array]
+) -> dict[str, Any]:
+    """The same for densities. `under(loss)` is the best rule's confusion under other losses."""
+    shared = from_outcomes(problem, Outcomes(confusion))
+    now, attitude = shared["without_data"], problem.measure.attitude
+    if not attitude or attitude.has_delta_property:
+        return shared | {"evsi": _saving(problem, now, shared["bayes_risk"])}
+    from bayesdec_cli.states.attitude import following, price
+
+    return shared | {"evsi": price(problem, attitude, now, following(problem, attitude, under))}
+
+
+def evsi(problem: StatesProblem, likelihood: Array, risk: Number) -> Number:
+    """The value of an observation from a table, whose best rule has this Bayes risk."""
+    now, attitude = verdict(problem, problem.prior), problem.measure.attitude
+    if not attitude or attitude.has_delta_property:
+        return _saving(problem, now, risk)
+    from bayesdec_cli.states.attitude import observing, price
+
+    return price(problem, attitude, now, observing(problem, attitude, likelihood))
+
+
+def _saving(problem: StatesProblem, now: Verdict, risk: Number) -> Number:
     """What a rule with this Bayes risk saves over acting now: from 0 up to the EVPI."""
     magnitude = problem.prior @ abs(problem.loss[now.choice])
     return min(regret(now.optimum, risk, magnitude), evpi(problem, now))
 
 
 def evpi(problem: StatesProblem, now: Verdict) -> Number:
-    """The expected regret of acting now."""
+    """The expected regret of acting now or, with a risk attitude, the price of having none."""
+    if attitude := problem.measure.attitude:
+        from bayesdec_cli.states.attitude import knowing_the_state, price
+
+        return price(problem, attitude, now, knowing_the_state(problem, attitude))
     value: Number = problem.prior @ (problem.loss[now.choice] - problem.loss.min(axis=0))
     return value
 
@@ -198,7 +247,6 @@ def _shared_fields(
         "alternatives": now.expected_loss,
         "without_data": now,
         "evpi": evpi(problem, now),
-        "evsi": evsi(problem, now, risk) if problem.likelihood else None,
         "error_probability": error,
         "action_probability": by_name(problem.actions, chances),
     }

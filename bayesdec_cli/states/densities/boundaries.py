@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.bayes import best_actions, expected_loss, first_of, posterior_from_logs
 from bayesdec_cli.distributions.distribution import survey
 from bayesdec_cli.states.densities.likelihood import Densities
@@ -46,13 +47,18 @@ class _Comparison(NamedTuple):
         return _Comparison(*(part[rows] for part in self))
 
 
-def find_regions(prior: Array, densities: Densities, loss: Array) -> list[Interval]:
+def find_regions(
+    prior: Array, densities: Densities, loss: Array, attitude: Attitude | None = None
+) -> list[Interval]:
     """Ascending. They cover all that has any density; for counts, both ends are included."""
-    return _Line(prior, densities, loss).regions()
+    return _Line(prior, densities, loss, attitude).regions()
 
 
 class _Line:
-    def __init__(self, prior: Array, densities: Densities, loss: Array) -> None:
+    def __init__(
+        self, prior: Array, densities: Densities, loss: Array, attitude: Attitude | None
+    ) -> None:
+        self.attitude = attitude
         self.prior, self.densities, self.loss = prior, densities, loss
         self.discrete = densities.discrete
         self.live = list(compress(densities.distributions, prior))
@@ -92,6 +98,9 @@ class _Line:
         if not regret.any() or not len(x):
             return np.ones((len(x), len(actions)), dtype=bool), np.zeros((len(x), len(actions)))
         log_likelihood, size = self.densities.log_ratios(x, regret.any(axis=0))
+        if self.attitude:
+            regret, log_factor = self.attitude.regrets(self.loss[actions], self.prior > 0)
+            log_likelihood = log_likelihood + log_factor
         belief = posterior_from_logs(self.prior, log_likelihood)
         log_regret = np.log(expected_loss(belief, regret / regret.max()) + _FLOOR)
         margin = log_regret - log_regret.min(axis=1, keepdims=True)

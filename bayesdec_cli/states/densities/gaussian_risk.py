@@ -22,13 +22,14 @@ from bayesdec_cli.states.problem import StatesProblem
 _MOST_WORK = 3e9  # points x normals x the cost of one density
 _BLOCK = 1 << 13
 _RARE = 0.02
+_LEAST_REGRET = 1e-250  # beside the largest
 _NEGLIGIBLE = 1e-4  # beside the largest part of the regret
 _LOG_ODDS = np.linspace(-700, 700, 2801)
 _TILTS = np.linspace(0, 1, 201)[:, None]
 
 
 def simulate_confusion(
-    problem: StatesProblem, gaussians: Gaussians
+    problem: StatesProblem, gaussians: Gaussians, loss: Array
 ) -> tuple[Array, float, tuple[str, ...]]:
     """p(action | state), the standard error of the Bayes risk, and any notes.
 
@@ -38,7 +39,7 @@ def simulate_confusion(
     owners = [state for state, blend in enumerate(gaussians.blends) for _ in blend]
     weights = np.zeros((len(problem.states), len(owners)))
     weights[owners, np.arange(len(owners))] = [w for blend in gaussians.blends for w, _ in blend]
-    regret = (problem.loss - problem.loss.min(axis=0)) * problem.prior
+    regret = _regret(problem, loss) * problem.prior
     pair_regret = regret[:, owners] * weights.sum(axis=0)
     sources = [*gaussians.normals, *_on_boundaries(gaussians.normals, pair_regret)]
 
@@ -64,7 +65,28 @@ def simulate_confusion(
             break
     note = f"the chance of each action is simulated, to within about {2 * chance_error:.1g}"
     notes = (note,) if chance_error > 2 * TARGET_ERROR else ()
+    if attitude := problem.measure.attitude:
+        joint = (replicates.T * problem.prior[:, None]).reshape(REPLICATES, -1)
+        perfect = attitude.certain_equivalent(problem.prior, loss.min(axis=0))
+        regrets = attitude.certain_equivalent(joint, loss.T.ravel()) - perfect
+        error = float(replicate_error(regrets))
     return replicates.mean(axis=2), math.hypot(error, regrets.mean() / size, math.ulp(0)), notes
+
+
+def _regret(problem: StatesProblem, loss: Array) -> Array:
+    """In utility, if the problem has a risk attitude."""
+    if not (attitude := problem.measure.attitude):
+        return np.asarray(loss - loss.min(axis=0))
+    regret, log_factor = attitude.regrets(loss, problem.prior > 0)
+    regret = regret * np.exp(log_factor)
+    has_regret = (loss > loss.min(axis=0)) & (problem.prior > 0)
+    if (regret[has_regret] < _LEAST_REGRET * regret.max()).any():
+        raise problem.error(
+            "beside these stakes, the attitude to risk is so strong that the answer rests on "
+            "mistakes too rare to simulate; soften it, or observe one number",
+            attitude.key,
+        )
+    return np.asarray(regret)
 
 
 def _on_boundaries(normals: list[MultiNormal], regret: Array) -> list[MultiNormal]:

@@ -1,7 +1,6 @@
 """The Bayes rule for multivariate normals: its discriminants, and its risk."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,11 +8,10 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.distributions.families import Normal
 from bayesdec_cli.distributions.multinormal import Discriminant, Gaussians, MultiNormal
-from bayesdec_cli.states.densities.boundaries import find_regions
 from bayesdec_cli.states.densities.likelihood import Densities
-from bayesdec_cli.states.densities.regions import cut_outcomes, cut_points
+from bayesdec_cli.states.densities.regions import best_confusion
 from bayesdec_cli.states.problem import Outcomes, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution, from_outcomes
+from bayesdec_cli.states.solve import StatesSolution, from_confusion
 
 _CANCELLED = 1e-13  # a difference this small, beside its terms, is rounding error
 _RANK_TOLERANCE = 1e-12  # of the largest singular value
@@ -54,14 +52,16 @@ class GaussianSolution(StatesSolution):
 
 
 def solve_gaussians(problem: StatesProblem, gaussians: Gaussians) -> GaussianSolution:
-    reduced, error, notes = _sufficient(gaussians), None, tuple[str, ...]()
-    if isinstance(reduced, Densities):
-        rule = cut_points(find_regions(problem.prior, reduced, problem.loss))
-        confusion = cut_outcomes(replace(problem, likelihood=reduced), rule).confusion
-    else:
+    reduced = _sufficient(gaussians)
+
+    def under(loss: Array) -> tuple[Array, float | None, tuple[str, ...]]:
+        if isinstance(reduced, Densities):
+            return best_confusion(problem, reduced, loss), None, ()
         from bayesdec_cli.states.densities.gaussian_risk import simulate_confusion
 
-        confusion, error, notes = simulate_confusion(problem, reduced)
+        return simulate_confusion(problem, reduced, loss)
+
+    confusion, error, notes = under(problem.loss)
     terms = {}
     if gaussians.unmixed:
         triples = zip(problem.states, gaussians.normals, problem.prior, strict=True)
@@ -71,7 +71,7 @@ def solve_gaussians(problem: StatesProblem, gaussians: Gaussians) -> GaussianSol
         for state, (quadratic, linear, constant) in terms.items()
     }
     return GaussianSolution(
-        **from_outcomes(problem, Outcomes(confusion)),
+        **from_confusion(problem, confusion, lambda loss: under(loss)[0]),
         notes=notes,
         discriminants=discriminants or None,
         boundary=_boundary(problem, list(terms.values()), confusion),
@@ -92,10 +92,14 @@ def _boundary(
     gain = abs(problem.loss[above] - problem.loss[below])
     if not gain.all():
         return None
+    log_ratio = math.log(gain[0] / gain[1])
+    if attitude := problem.measure.attitude:
+        regret, log_factor = attitude.regrets(problem.loss[used], problem.prior > 0)
+        log_ratio = float(np.subtract(*(np.log(regret.max(axis=0)) + log_factor)))
     return Boundary(
         quadratic=_less(first.quadratic, second.quadratic).tolist(),
         linear=_less(first.linear, second.linear).tolist(),
-        constant=first.constant - second.constant + math.log(gain[0] / gain[1]),
+        constant=first.constant - second.constant + log_ratio,
         positive=problem.actions[above],
         negative=problem.actions[below],
     )

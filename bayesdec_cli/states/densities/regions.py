@@ -1,5 +1,6 @@
 """The Bayes rule for one observed number: the region in which each action is best."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.states.densities.boundaries import Interval, find_regions
 from bayesdec_cli.states.densities.likelihood import Densities
 from bayesdec_cli.states.problem import CutPoints, Outcomes, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution, from_outcomes
+from bayesdec_cli.states.solve import StatesSolution, from_confusion
 
 
 class Region(Record):
@@ -37,7 +38,7 @@ class RegionSolution(StatesSolution):
 
 
 def solve_regions(problem: StatesProblem, densities: Densities) -> RegionSolution:
-    intervals = find_regions(problem.prior, densities, problem.loss)
+    intervals = find_regions(problem.prior, densities, problem.loss, problem.measure.attitude)
     lows, highs, _ = map(np.array, zip(*intervals, strict=True))
     by_state = densities.between(lows - densities.discrete, highs)
 
@@ -51,8 +52,9 @@ def solve_regions(problem: StatesProblem, densities: Densities) -> RegionSolutio
         for (low, high, action), chance in zip(intervals, by_state @ problem.prior, strict=True)
     ]
     boundaries = [left.high for left, right in pairwise(intervals) if left.high == right.low]
+    confusion = cut_outcomes(problem, cut_points(intervals)).confusion
     return RegionSolution(
-        **from_outcomes(problem, cut_outcomes(problem, cut_points(intervals))),
+        **from_confusion(problem, confusion, partial(best_confusion, problem, densities)),
         boundaries=None if densities.discrete else boundaries,
         regions=regions,
         densities=densities,
@@ -68,7 +70,17 @@ def cut_points(intervals: list[Interval]) -> CutPoints:
 
 def cut_outcomes(problem: StatesProblem, rule: CutPoints) -> Outcomes:
     assert isinstance(problem.likelihood, Densities)
+    return Outcomes(_confusion(problem.likelihood, rule, problem.loss.shape))
+
+
+def best_confusion(problem: StatesProblem, densities: Densities, loss: Array) -> Array:
+    """p(action | state) under the Bayes rule for any table of losses."""
+    intervals = find_regions(problem.prior, densities, loss, problem.measure.attitude)
+    return _confusion(densities, cut_points(intervals), loss.shape)
+
+
+def _confusion(densities: Densities, rule: CutPoints, shape: tuple[int, ...]) -> Array:
     edges = np.concatenate([[-np.inf], rule.cuts, [np.inf]])
-    confusion = np.zeros(problem.loss.shape)
-    np.add.at(confusion, rule.actions, problem.likelihood.between(edges[:-1], edges[1:]))
-    return Outcomes(confusion)
+    confusion = np.zeros(shape)
+    np.add.at(confusion, rule.actions, densities.between(edges[:-1], edges[1:]))
+    return confusion

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.bayes import first_of, posterior_from_logs, weigh
+from bayesdec_cli.core.arrays import Array, normalised
+from bayesdec_cli.core.bayes import first_of, posterior_from_logs
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import counted, listing
 from bayesdec_cli.distributions.multinormal import Gaussians
@@ -26,6 +26,7 @@ from bayesdec_cli.output.blocks import (
 from bayesdec_cli.output.numbers import distinct, number, probability
 from bayesdec_cli.output.panels import Band, Chart, Curve, Map, Mark, Outline, Panel
 from bayesdec_cli.output.phrases import figure, if_some, weighted
+from bayesdec_cli.output.trees import averaged
 from bayesdec_cli.output.view import View
 from bayesdec_cli.states.densities.gaussians import GaussianSolution, Polynomial
 from bayesdec_cli.states.densities.likelihood import Densities
@@ -163,9 +164,16 @@ def _region_working(solution: RegionSolution) -> Iterator[Block]:
             lines.append(f"  at x = {x:.10g}, prior × likelihood is {heights}")
             for action in (left.action, right.action):
                 name, losses = problem.actions[action], problem.loss_as_typed[action]
-                lines.append(f"    {name}: {weighted(joint, losses)} = {figure(joint @ losses)}")
+                terms, value = weighted(joint, losses), joint @ losses
+                if attitude := problem.measure.attitude:
+                    terms = averaged(problem.measure, normalised(joint), losses)
+                    value = problem.measure.sign * attitude.certain_equivalent(
+                        joint, problem.loss[action]
+                    )
+                lines.append(f"    {name}: {terms} = {figure(value)}")
         names = f"{problem.actions[left.action]} gives way to {problem.actions[right.action]}"
-        yield Lines(f"Where {names}: p(x) × {phrases.expected(solution.measure)}", lines)
+        scale = "" if problem.measure.attitude else "p(x) × "
+        yield Lines(f"Where {names}: {scale}{phrases.expected(solution.measure)}", lines)
     lines = [
         f"  p({span} | {state}) = {figure(p)}"
         for span, row in zip(_spans(solution)[:MOST_ROWS], solution.region_by_state, strict=False)
@@ -239,7 +247,7 @@ def _plane(problem: StatesProblem, gaussians: Gaussians, seen: Array) -> Map:
     spare = max(0, (high - low)[1] - (high - low)[0]) / 2 * ((high - low)[1] < 4 * (high - low)[0])
     x, y = np.linspace(low[0] - spare, high[0] + spare, 700), np.linspace(low[1], high[1], 700)
     logs = gaussians.log_density(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
-    choice = first_of(weigh(posterior_from_logs(problem.prior, logs), problem.loss)[1])
+    choice = first_of(problem.weigh(posterior_from_logs(problem.prior, logs))[1])
     states = phrases.leading(-problem.prior, _MOST_STATES)
     chosen, regions = np.unique(choice, return_inverse=True)
     return Map(

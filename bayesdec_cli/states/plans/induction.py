@@ -57,7 +57,7 @@ class Induction:
         width = self.values.shape[1]
         row, column = np.divmod(nodes, width)
         weights = self.rows.weights[row] * self.columns.weights[column]
-        stop = (self.regret @ weights.T).min(axis=0)
+        stop = self._stopping(nodes, weights)
         values = np.repeat(stop[None], 1 + len(self.problem.tests), axis=0)
         onward = []
         for lattice, own, stride in ((self.rows, row, width), (self.columns, column, 1)):
@@ -66,12 +66,31 @@ class Induction:
                     continue
                 at = np.minimum(np.searchsorted(starts, own), len(starts) - 1)
                 usable = np.flatnonzero(starts[at] == own)
-                at, mass = at[usable], weights[usable].sum(axis=1)
+                at = at[usable]
                 after = nodes[usable, None] + (children[at] - own[usable, None]) * stride
-                later = (scale[at] * self.values.ravel()[after]).sum(axis=1)
-                values[1 + test, usable] = self.problem.tests[test].cost * mass + later
+                values[1 + test, usable] = self._testing(test, weights[usable], scale[at], after)
                 onward.append((test, usable, after))
         return weights, values.T, onward
+
+    def _stopping(self, nodes: Array, weights: Array) -> Array:
+        return np.asarray((self.regret @ weights.T).min(axis=0))
+
+    def _testing(self, test: int, weights: Array, scale: Array, after: Array) -> Array:
+        later = (scale * self.values.ravel()[after]).sum(axis=1)
+        return np.asarray(self.problem.tests[test].cost * weights.sum(axis=1) + later)
+
+    def _magnitude(self, weights: Array, values: Array) -> Array:
+        """Of the terms behind each value. Regrets are never negative, so none cancel."""
+        return values
+
+    def _actions(self, nodes: Array, weights: Array) -> Array:
+        return first_of(weigh(weights, self.problem.loss)[1])
+
+    def first_steps(self) -> Array:
+        """The Bayes risk of stopping at once, and of starting with each test."""
+        weights, regrets, _ = self.options(np.zeros(1, dtype=int))
+        perfect = self.problem.prior @ self.problem.loss.min(axis=0)
+        return np.asarray(regrets[0] / weights.sum() + perfect)
 
     def plan(self) -> Plan:
         """Only the steps that can be reached. Of tied choices, stopping comes first."""
@@ -83,13 +102,14 @@ class Induction:
         while len(nodes):
             weights, values, onward = self.options(nodes)
             values = values[:, order + 1]
-            chosen = order[first_of(best_actions(values, values * rounding))]
+            magnitude = self._magnitude(weights, values) * rounding
+            chosen = order[first_of(best_actions(values, magnitude))]
             then = np.full((len(nodes), widest), -1)
             for test, usable, after in onward:
                 taken = chosen[usable] == test
                 possible = weights[usable[taken]] @ tests[test].likelihood.probabilities.T > 0
                 then[usable[taken], : after.shape[1]] = np.where(possible, after[taken], -1)
-            action = np.where(chosen < 0, first_of(weigh(weights, self.problem.loss)[1]), -1)
+            action = np.where(chosen < 0, self._actions(nodes, weights), -1)
             done += len(nodes)
             nodes, position = np.unique(then[then >= 0], return_inverse=True)
             then[then >= 0] = done + position

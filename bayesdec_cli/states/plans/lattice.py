@@ -76,7 +76,8 @@ def check_plan_size(problem: StatesProblem) -> None:
     # The larger half holds a weight for each state at each of its nodes.
     cells = max(free, *priced, math.isqrt(total)) * (len(problem.states) + widest)
     try:
-        limit = limits.EXACT_CELLS if problem.exact else limits.PLAN_NODES
+        limit = limits.PLAN_NODES_WITH_ATTITUDE if problem.measure.attitude else limits.PLAN_NODES
+        limit = limits.EXACT_CELLS if problem.exact else limit
         limits.refuse_above(limit, total, "these tests have {} different sets of results")
         limits.refuse_above(2 * limit, cells, "planning these tests takes a table of {} cells")
     except BayesdecError as error:

@@ -5,12 +5,13 @@ from dataclasses import fields, replace
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number, as_numbers
-from bayesdec_cli.core.bayes import average_risk, bayes_risk, bayes_rule, first_of
+from bayesdec_cli.core.bayes import average_risk
 from bayesdec_cli.core.record import Detail, Json, Record, computed
 from bayesdec_cli.states.observed import ObservedSolution
+from bayesdec_cli.states.plans.attitude import InductionWithAttitude, by_spend
 from bayesdec_cli.states.plans.induction import Induction
 from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution, evsi, from_outcomes, verdict
+from bayesdec_cli.states.solve import StatesSolution, best_rule, evsi, from_outcomes
 
 
 class TestValue(Record):
@@ -35,11 +36,9 @@ class PlanSolution(StatesSolution):
     @computed
     def tests(self) -> dict[str, TestValue]:
         problem, values = self.problem, {}
-        now = verdict(problem, problem.prior)
         for test in problem.tests:
             likelihood = test.likelihood.probabilities
-            joint_loss, best = bayes_rule(problem.prior, likelihood, problem.loss)
-            value = evsi(problem, now, bayes_risk(joint_loss, first_of(best)))
+            value = evsi(problem, likelihood, best_rule(problem, likelihood)[2])
             found = TestValue(evsi=value, cost=test.cost, net=value - test.cost)
             values[test.name] = found.in_terms_of(self.measure)
         return values
@@ -91,7 +90,8 @@ class ObservedPlan(ObservedSolution):
 
 
 def solve_plan(problem: StatesProblem) -> PlanSolution:
-    induction = Induction(problem)
+    attitude = problem.measure.attitude
+    induction = InductionWithAttitude(problem, attitude) if attitude else Induction(problem)
     plan = induction.plan()
     outcomes, reach = follow(problem, plan)
     first = {"action": problem.actions[plan.action[0]]}
@@ -145,12 +145,12 @@ def follow(problem: StatesProblem, plan: Plan) -> tuple[Outcomes, Array]:
         steps = steps[steps >= 0]
     actions = np.append(plan.action, 0)
     confusion = [reach[actions == each].sum(axis=0) + zero for each in range(len(problem.actions))]
-    return Outcomes(np.array(confusion), spend), reach[:-1]
+    amounts = by_spend(problem, plan) if problem.measure.attitude else None
+    return Outcomes(np.array(confusion), spend, amounts), reach[:-1]
 
 
 def _first_tests(problem: StatesProblem, induction: Induction) -> dict[str, Number]:
     """The Bayes risk of starting with each test, where that differs from stopping."""
-    weights, regrets, _ = induction.options(np.zeros(1, dtype=int))
-    stop, *risks = (regrets[0] / weights.sum() + problem.prior @ problem.loss.min(axis=0)).tolist()
+    stop, *risks = induction.first_steps().tolist()
     starts = zip(problem.tests, risks, strict=True)
     return {f"run {test.name}": risk for test, risk in starts if risk != stop}
