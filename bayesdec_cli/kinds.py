@@ -7,9 +7,16 @@ from bayesdec_cli.kind import Kind
 from bayesdec_cli.quantity.kind import Quantity
 from bayesdec_cli.search.kind import Search
 from bayesdec_cli.states.kind import NoPrior, States
-from bayesdec_cli.tree.kind import Tree
+from bayesdec_cli.tree.kind import Tree, UncertainTreeKind
 
-KINDS: tuple[Kind[Any], ...] = (Tree(), Search(), Quantity(), States(), NoPrior())
+KINDS: tuple[Kind[Any], ...] = (
+    Tree(),
+    UncertainTreeKind(),
+    Search(),
+    Quantity(),
+    States(),
+    NoPrior(),
+)
 
 
 def kind_of(problem: Problem) -> Kind[Any]:

@@ -16,7 +16,9 @@ from bayesdec_cli.states.densities.regions import RegionSolution
 from bayesdec_cli.states.observed import ObservedPosterior, ObservedSolution, TablePosterior
 from bayesdec_cli.states.plans.solve import ObservedPlan, PlanSolution
 from bayesdec_cli.states.solve import PriorSolution, StatesSolution, TableSolution
+from bayesdec_cli.tree.posterior import TreePosterior
 from bayesdec_cli.tree.solve import TreeSolution, TreeVerdict
+from bayesdec_cli.tree.uncertain import UncertainSolution, UncertainVerdict
 
 __all__ = [
     "ActionsSolution",
@@ -43,7 +45,10 @@ __all__ = [
     "TablePosterior",
     "TableSolution",
     "ThresholdAnalysis",
+    "TreePosterior",
     "TreeSolution",
     "TreeVerdict",
+    "UncertainSolution",
+    "UncertainVerdict",
     "Verdict",
 ]

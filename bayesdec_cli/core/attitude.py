@@ -221,7 +221,7 @@ class UtilityFunction(Attitude):
 
     def disutility(self, losses: Array) -> Array:
         """Minus the utility, less any constant: the 1 of 1 - exp(-x) would swamp the rest."""
-        return -self._varying.array({"x": 0.0 - np.asarray(losses, float)})
+        return -self.varying.array({"x": 0.0 - np.asarray(losses, float)})
 
     def disutility_of(self, loss: Formula) -> Formula:
         """The same, as a formula of whatever the loss is a formula of."""
@@ -234,7 +234,7 @@ class UtilityFunction(Attitude):
         return UtilityFunction(formula, self.location) if amount else self
 
     @cached_property
-    def _varying(self) -> Formula:
+    def varying(self) -> Formula:
         terms = [term for term in self.formula.terms() if term.names]
         return reduce(lambda left, right: Formula.of("+", left, right), terms)
 

@@ -141,6 +141,11 @@ class Formula(NamedTuple):
         steps = (values.get(step, step) if isinstance(step, str) else step for step in self.steps)
         return Formula(self.text, tuple(steps))
 
+    def compose(self, name: str, inner: "Formula") -> "Formula":
+        """With a formula in place of a name."""
+        parts = (inner.steps if step == name else (step,) for step in self.steps)
+        return Formula(self.text, tuple(chain(*parts)))
+
     def replace(self, part: "Formula", other: "Formula") -> "Formula":
         """With `other` wherever `part` stands."""
 

@@ -42,6 +42,11 @@ def refuse_nesting(depth: int, location: Location, *, in_tree: bool) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_A_LEVEL * TREE_NESTING))
 
 
+STRATEGIES = 1_000
+STRATEGY_NODES = 5_000
+STRATEGY_TERMS = 100_000
+
+
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:
     """Raise if `size` is past `limit`; `what` has a {} for the size."""
     if size > limit:

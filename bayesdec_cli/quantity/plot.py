@@ -56,6 +56,8 @@ def _marks(places: dict[str, float], belief: Belief, x: Array) -> list[Mark]:
 
 
 def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
+    if unknown is None and isinstance(belief, Distribution):
+        unknown = Unknown(belief, None)
     if unknown is None:
         assert isinstance(belief, Points)
         yield _histogram("draws", belief, *belief.quantile([0.001, 0.999]))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -32,15 +32,17 @@ from bayesdec_cli.quantity.problem import Data, NamedActions, QuantityProblem, U
 
 
 def read_quantity_problem(
-    root: Node, fields: dict[str, Node], scope: Scope, common: Common
+    root: Node, fields: dict[str, Node], scope: Scope, common: Common, also_used: Iterable[str] = ()
 ) -> QuantityProblem:
+    """`also_used` has the names in the formulas of other sections, such as a tree."""
     unknowns: dict[str, Unknown] = {}
     draws = None
     scope.section = "belief"
     if root.one_of("a problem", fields, "unknowns", "draws") == "draws":
         from bayesdec_cli.draws.joined import JoinedDraws
 
-        draws = JoinedDraws(fields["draws"], fields.get("weights"), scope, _names_used(fields))
+        used = _names_used(fields, also_used)
+        draws = JoinedDraws(fields["draws"], fields.get("weights"), scope, used)
         variables = Names("column", draws.columns)
     elif "weights" in fields:
         raise fields["weights"].error("'weights' names a column of 'draws', and there are none")
@@ -50,9 +52,9 @@ def read_quantity_problem(
                 with faults.step():
                     unknowns[key.text] = read_unknown(key.text, node, scope)
         variables = Names("unknown", unknowns)
-    spellings = {_dotted(name): name for name in variables} | {name: name for name in variables}
+    spellings = {dotted(name): name for name in variables} | {name: name for name in variables}
     for key, _ in fields["parameters"].as_entries("'parameters'") if "parameters" in fields else ():
-        if _dotted(key.text) in spellings:
+        if dotted(key.text) in spellings:
             raise key.error(
                 f"'{key.text}' is both a parameter and one of the {variables.noun}s; rename one"
             )
@@ -68,9 +70,9 @@ def read_quantity_problem(
     return QuantityProblem(**common, unknowns=unknowns, draws=draws, picked=picked, loss=loss)
 
 
-def _names_used(fields: dict[str, Node]) -> list[str]:
+def _names_used(fields: dict[str, Node], others: Iterable[str]) -> list[str]:
     """In the formulas, `estimate` and `weights`. Faults are left for their own readers to find."""
-    names: list[str] = []
+    names = list(others)
     loss = next((fields[word] for word in SIGNS if word in fields), None)
     for _, value in loss.entries if isinstance(loss, Mapping) else ():
         with suppress(BayesdecError):
@@ -78,10 +80,10 @@ def _names_used(fields: dict[str, Node]) -> list[str]:
     for node in filter(None, map(fields.get, ("estimate", "weights"))):
         items = node.items if isinstance(node, Sequence) else [node]
         names += [item.text for item in items if isinstance(item, Scalar)]
-    return sorted({*names, *map(_dotted, names)})
+    return sorted({*names, *map(dotted, names)})
 
 
-def _dotted(name: str) -> str:
+def dotted(name: str) -> str:
     """`theta[1, 2]` as CmdStan writes it: `theta.1.2`."""
     return re.sub(
         r"\[([^\]]*)\]", lambda found: "." + re.sub(r"\s*,\s*", ".", found[1].strip()), name
@@ -96,7 +98,7 @@ def _read_actions(node: Node, scope: Scope, spellings: dict[str, str], noun: str
             with faults.step():
                 formulas.append(scope.formula(value, f"the formula of {key.text}"))
                 for name in formulas[-1].names:
-                    if found := spellings.get(name) or spellings.get(_dotted(name)):
+                    if found := spellings.get(name) or spellings.get(dotted(name)):
                         variables[name] = found
                     elif name not in scope.parameters.values:
                         known = [*spellings.values(), *scope.parameters.values]
@@ -116,8 +118,8 @@ def _read_picked(node: Node, variables: Names, spellings: dict[str, str]) -> lis
     for item in [node] if isinstance(node, Scalar) else node.as_list("'estimate'"):
         name = item.as_text("a name")
         # The name of a vector picks all its elements.
-        elements = [each for each in variables if _dotted(each).startswith(f"{name}.")]
-        if found := spellings.get(name) or spellings.get(_dotted(name)):
+        elements = [each for each in variables if dotted(each).startswith(f"{name}.")]
+        if found := spellings.get(name) or spellings.get(dotted(name)):
             picked.append(found)
         else:
             picked += elements or [variables[variables.index(name, item.location)]]

@@ -22,8 +22,8 @@ def impossible_results(problem: TreeProblem) -> list[str]:
     return [
         f"{events[event].name}={result}"
         for event in sorted(problem.root.node.events_ahead)
-        for result, p in zip(events[event].results, events.posterior(event), strict=True)
-        if not p
+        for index, result in enumerate(events[event].results)
+        if not problem.allows(event, index, ())
     ]
 
 

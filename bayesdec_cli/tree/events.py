@@ -1,7 +1,7 @@
 """Events from cause to effect, and Bayes' rule among them by variable elimination."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,6 +46,9 @@ class Events:
     def __len__(self) -> int:
         return len(self._events)
 
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self._events)
+
     def __getitem__(self, index: int) -> Event:
         return self._events[index]
 
@@ -74,7 +77,7 @@ class Events:
     def _connected(self, ahead: frozenset[int], seen: tuple[int, ...]) -> set[int]:
         """What can be reached from `ahead` in the moral graph, without passing what was seen."""
         neighbours: dict[int, set[int]] = {}
-        for event in self._with_causes([*ahead, *seen]):
+        for event in self.with_causes([*ahead, *seen]):
             family = (*self[event].given, event)
             for member in family:
                 neighbours.setdefault(member, set()).update(family)
@@ -85,7 +88,7 @@ class Events:
             pending |= new.difference(seen)
         return reached
 
-    def _with_causes(self, events: Iterable[int]) -> list[int]:
+    def with_causes(self, events: Iterable[int]) -> list[int]:
         found = set(events)
         for event in reversed(range(max(found, default=-1) + 1)):
             if event in found:
@@ -95,7 +98,7 @@ class Events:
     def _joint(self, evidence: Evidence, kept: tuple[int, ...]) -> Array:
         """In proportion to p(kept, evidence), with an axis for each event that is kept."""
         known = dict(evidence)
-        needed = self._with_causes([*kept, *known])  # Any other event sums to 1.
+        needed = self.with_causes([*kept, *known])  # Any other event sums to 1.
         factors = []
         for event in needed:
             family = (*self[event].given, event)

@@ -1,7 +1,7 @@
 """What the commands do with a tree."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.problem import Common, Problem
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 class Tree(Kind["TreeProblem"]):
     name = "tree"
-    marks = ("tree",)
-    keys = ("tree", "events")
+    marks: ClassVar[tuple[str, ...]] = ("tree",)
+    keys = ("tree", "events", "unknowns", "draws", "weights")
     has_fractions = True
     refusals: ClassVar = {
         "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
@@ -28,16 +28,25 @@ class Tree(Kind["TreeProblem"]):
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> Problem:
         from bayesdec_cli.tree.read import read_tree_problem
 
+        if fields.keys() & {"unknowns", "draws", "weights"}:
+            from bayesdec_cli.tree.read_uncertain import read_uncertain_tree
+
+            return read_uncertain_tree(binding.root, fields, binding.scope, common)
         return read_tree_problem(fields, binding.scope, common)
 
     def solve(self, problem: "TreeProblem", options: Options) -> Solution:
         from bayesdec_cli.tree.report import TreeView
-        from bayesdec_cli.tree.solve import solve_tree
+        from bayesdec_cli.tree.walk import solve_from, walk_down
 
-        return TreeView.of(solve_tree(problem))
+        return TreeView.of(solve_from(problem, walk_down(problem, options.observed)))
 
     def posterior(self, problem: "TreeProblem", options: Options) -> Result:
-        raise problem.error("a tree's probabilities are shown by 'bayesdec solve'")
+        from bayesdec_cli.tree.posterior import tree_posterior
+        from bayesdec_cli.tree.report_posterior import TreePosteriorView
+        from bayesdec_cli.tree.walk import walk_down
+
+        walk = walk_down(problem, options.observed, to_solve=False)
+        return TreePosteriorView.of(tree_posterior(problem, walk))
 
     def held(self, solution: Solution, problem: "TreeProblem") -> Number:
         from bayesdec_cli.tree.solve import TreeSolution, risk_of
@@ -67,3 +76,36 @@ class Tree(Kind["TreeProblem"]):
         from bayesdec_cli.tree.read_inputs import TreeInputs
 
         return TreeInputs(binding.root, binding.scope, problem)
+
+
+class UncertainTreeKind(Tree):
+    """A tree with `unknowns` or `draws`. It has no mark of its own, since `Tree` reads it."""
+
+    name = "uncertain tree"
+    marks = ()
+
+    def solve(self, problem: Any, options: Options) -> Solution:
+        from bayesdec_cli.tree.report_uncertain import UncertainView
+        from bayesdec_cli.tree.uncertain import solve_uncertain
+        from bayesdec_cli.tree.walk import walk_down
+
+        return UncertainView.of(solve_uncertain(problem, walk_down(problem, options.observed)))
+
+    def choose(self, problem: Any) -> Solution:
+        from bayesdec_cli.tree.uncertain import solve_uncertain
+        from bayesdec_cli.tree.walk import Walk
+
+        return solve_uncertain(problem, Walk(problem.root.node), in_full=False)
+
+    def posterior(self, problem: Any, options: Options) -> Result:
+        from bayesdec_cli.tree.posterior import uncertain_posterior
+        from bayesdec_cli.tree.report_posterior import TreePosteriorView
+        from bayesdec_cli.tree.walk import walk_down
+
+        walk = walk_down(problem, options.observed, to_solve=False)
+        return TreePosteriorView.of(uncertain_posterior(problem, walk, options.level))
+
+    def held(self, solution: Solution, problem: Any) -> Number:
+        from bayesdec_cli.tree.uncertain import averaged_tree
+
+        return super().held(solution, averaged_tree(problem))

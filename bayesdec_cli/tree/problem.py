@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Problem
-from bayesdec_cli.tree.events import Events
+from bayesdec_cli.tree.events import Events, Evidence
 
 NodeKind: TypeAlias = Literal["decide", "chance", "observe", "end"]
 
@@ -79,6 +79,10 @@ class TreeProblem(Problem):
                 seen.add(node)
                 yield path, node
                 pending += [((*path, branch.name), branch.node) for branch in node.branches[::-1]]
+
+    def allows(self, event: int, result: int, evidence: Evidence) -> bool:
+        """Whether a result can happen after this evidence."""
+        return bool(self.events.posterior(event, evidence)[result])
 
     def root_knowing(self, events: Iterable[int]) -> Branch:
         """The root of the same tree, had these events been observed before it starts."""

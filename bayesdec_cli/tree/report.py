@@ -15,6 +15,7 @@ from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, T
 from bayesdec_cli.output.numbers import distinct, probability, with_currency
 from bayesdec_cli.output.panels import Panel
 from bayesdec_cli.output.view import View
+from bayesdec_cli.tree.explain import probabilities_working, questions_from
 from bayesdec_cli.tree.rollback import Position, add
 from bayesdec_cli.tree.solve import TreeSolution
 
@@ -23,7 +24,12 @@ Place = tuple[Position, Number]  # with the loss paid on the way to it
 
 class TreeView(View[TreeSolution]):
     def report(self) -> Iterator[Block]:
-        yield Answer(phrases.sentence(self.answer()))
+        solution = self.result
+        after = f"after {listing(solution.observed)}, " if solution.observed else ""
+        yield Answer(phrases.sentence(after + self.answer()))
+        if solution.sunk:
+            sunk = phrases.amount(solution.measure, solution.sunk)
+            yield f"The {solution.measure.word} so far, {sunk}, is sunk, and is left out."
         yield from self._policy()
         yield from trees.outline(self.tree)
         yield from self._risk_profile()
@@ -48,6 +54,12 @@ class TreeView(View[TreeSolution]):
             for rule, (_, reach, _) in zip(solution.policy, solution.decisions(), strict=True)
         )
         return Sheet(["at", "action", "probability"], rows)
+
+    def working(self) -> Iterator[Block]:
+        yield from probabilities_working(
+            self.result.problem.events, questions_from(self.result.start)
+        )
+        yield from trees.rollback_working(self.tree)
 
     def panels(self) -> Iterator[Panel]:
         yield self.tree

@@ -10,7 +10,7 @@ import numpy as np
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import Names
-from bayesdec_cli.core.record import Detail, Record, computed
+from bayesdec_cli.core.record import Detail, Loss, Record, computed
 from bayesdec_cli.core.result import Solution, Verdict
 from bayesdec_cli.tree.events import Evidence
 from bayesdec_cli.tree.problem import Branch, TreeProblem
@@ -39,6 +39,8 @@ class TreeSolution(Solution):
     problem: Detail[TreeProblem]
     start: Detail[Position]
     paid: Detail[Number]  # before the start; it is part of every total
+    observed: list[str] | None = None  # the way to the start
+    sunk: Loss[Number | None] = None  # what was paid on that way, and is in no total
 
     long_fields = ("policy", "risk_profile")
     headlines: ClassVar[tuple[str, ...]] = ("bayes_risk",)
