@@ -168,3 +168,12 @@ def added(terms: Iterable[str]) -> str:
 def weighted(weights: Sequence[Any] | Any, values: Sequence[Any] | Any) -> str:
     """`0.6 × 8 + 0.4 × 0`."""
     return added(f"{factor(w)} × {factor(v)}" for w, v in zip(weights, values, strict=True))
+
+
+def averaged(measure: Measure, chances: Iterable[Any], values: Iterable[Any]) -> str:
+    """`0.6 × 8 + 0.4 × 0` or, with an attitude to risk, the same by way of the utility u."""
+    if not measure.attitude:
+        return weighted(chances, values)
+    payoffs = (figure(-measure.sign * value) for value in values)
+    terms = (f"{figure(p)} × u({x})" for p, x in zip(chances, payoffs, strict=True))
+    return f"{'-' * (measure.sign > 0)}u⁻¹({added(terms)})"

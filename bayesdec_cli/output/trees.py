@@ -5,8 +5,8 @@ to it, so an end shows its route's total, and a chance node the average of the n
 """
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import listing
@@ -227,15 +227,6 @@ def _aligned(column: Sequence[str]) -> list[str]:
     return [cell.rjust(width) for cell in (heading, *padded)]
 
 
-def averaged(measure: Measure, chances: Iterable[Any], values: Iterable[Any]) -> str:
-    """`0.6 × 8 + 0.4 × 0` or, with an attitude to risk, the same by way of the utility u."""
-    if not measure.attitude:
-        return phrases.weighted(chances, values)
-    payoffs = (phrases.figure(-measure.sign * value) for value in values)
-    terms = (f"{phrases.figure(p)} × u({x})" for p, x in zip(chances, payoffs, strict=True))
-    return f"{'-' * (measure.sign > 0)}u⁻¹({phrases.added(terms)})"
-
-
 def rollback_working(tree: Tree) -> Iterator[Block]:
     """Each node's value from those that follow it, from the ends back to the start."""
     best = "greatest" if tree.measure.sign < 0 else "least"
@@ -248,7 +239,9 @@ def rollback_working(tree: Tree) -> Iterator[Block]:
         where, value = " > ".join(route) or "start", phrases.figure(node.value)
         if node.kind == "chance":
             chances = [branch.probability for branch in node.branches]
-            terms = averaged(tree.measure, chances, [branch.to.value for branch in node.branches])
+            terms = phrases.averaged(
+                tree.measure, chances, [branch.to.value for branch in node.branches]
+            )
             yield f"  ○ {where}: {terms}{' + …' * bool(node.left_out)} = {value}"
         else:
             options = [f"{phrases.figure(b.to.value)} ({b.name})" for b in node.branches]

@@ -10,9 +10,8 @@ from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.result import Verdict
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Block, Lines, left_out
-from bayesdec_cli.output.phrases import factor, figure, weighted
+from bayesdec_cli.output.phrases import averaged, factor, figure, weighted
 from bayesdec_cli.output.risks import RisksView
-from bayesdec_cli.output.trees import averaged
 from bayesdec_cli.states.attitude import gambles
 from bayesdec_cli.states.observed import ObservedPosterior, TablePosterior
 from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem

@@ -25,8 +25,7 @@ from bayesdec_cli.output.blocks import (
 )
 from bayesdec_cli.output.numbers import distinct, number, probability
 from bayesdec_cli.output.panels import Band, Chart, Curve, Map, Mark, Outline, Panel
-from bayesdec_cli.output.phrases import figure, if_some, weighted
-from bayesdec_cli.output.trees import averaged
+from bayesdec_cli.output.phrases import averaged, figure, if_some, weighted
 from bayesdec_cli.output.view import View
 from bayesdec_cli.states.densities.gaussians import GaussianSolution, Polynomial
 from bayesdec_cli.states.densities.likelihood import Densities

@@ -113,7 +113,7 @@ class PlanTree:
     def _acting(self, place: _Place) -> str:
         measure, action = self.problem.measure, self._best(place)
         totals = self.problem.loss[action] + self.spent[place.step]
-        terms = trees.averaged(measure, place.belief, measure.sign * totals)
+        terms = phrases.averaged(measure, place.belief, measure.sign * totals)
         name = self.problem.actions[action]
         value = phrases.figure(self._value(place.belief, totals))
         return f"  {name} is the best action; with the tests so far, {terms} = {value}"
