@@ -46,6 +46,8 @@ def complete(
 
     `what` names a column in messages, and may have a {} for its state.
     """
+    if scope.layout_only:
+        return table.values
     settings = sorted([*_take_back(table, scope), *settings], key=lambda setting: setting.round)
     _check_range(table)
     if table.cells is not None:

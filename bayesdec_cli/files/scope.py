@@ -40,6 +40,8 @@ class Files:
 class Scope:
     """One binding of values to a template. It records what was used, and by which section."""
 
+    layout_only = False  # whether tables are wanted for their names, whatever they sum to
+
     def __init__(self, parameters: Node | None, files: Files, *, exact: bool) -> None:
         self.parameters = _read_parameters(parameters)
         self.currency: str | None = None  # the sign that amounts carry, if any does

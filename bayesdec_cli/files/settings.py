@@ -29,18 +29,17 @@ class Setting(NamedTuple):
 class Revised(Scalar):
     """A number that a setting put in place of another. If it is a probability, others make room."""
 
-    __slots__ = ("before", "original", "round")
+    __slots__ = ("before", "round")
 
     def __init__(self, value: Scalar, before: Scalar, round: int) -> None:
         super().__init__(value.text, value.place)
         self.before = before
-        self.original: Scalar = before.original if isinstance(before, Revised) else before
         self.round = round
 
 
-def substitute(root: Node, changes: dict[Node, Node]) -> Node:
-    """A copy with each change made wherever its node is. What was shared is still shared."""
-    done = dict(changes)
+def substitute(root: Node, old: Node, new: Node) -> Node:
+    """A copy of the tree with `new` wherever `old` is. What was shared is still shared."""
+    done = {old: new}
 
     def copy(node: Node) -> Node:
         if node not in done:

@@ -41,6 +41,9 @@ class TreeInputs(Inputs):
         stop = self.paths.follow(name)
         cell, in_tree = stop.cell, fold(name).startswith("tree")
         linear = self._is_linear(lambda each: each is cell)
+        value = self._value(cell) if cell else None
+        if cell and value is None and not is_rest(cell):
+            raise cell.error(_not_a_number(name, cell))
         if stop.tables:
             found = self._cell(name, self.scope.tables[stop.tables[0]], stop.rest, [])
             return found._replace(linear=linear and len(stop.tables) == 1)
@@ -48,12 +51,10 @@ class TreeInputs(Inputs):
             return Input(name, 0.0, -math.inf, math.inf, linear)
         if in_tree and stop.rest:
             raise stop.node.error(no_such_branch(stop, name))
-        if cell is None:
-            raise stop.node.error(_not_a_number(name, stop.node))
         if not math.isnan(p := self._probabilities.get(cell, math.nan)):
             return Input(name, p, 0, 1, linear)
-        if (value := self._value(cell)) is None:
-            raise cell.error(_not_a_number(name, cell))
+        if value is None:
+            raise stop.node.error(_not_a_number(name, stop.node))
         if fold(stop.key) in self.probability_keys:
             return Input(name, value, 0, 1, linear)
         return Input(name, value, -math.inf if in_tree else 0, math.inf, linear)

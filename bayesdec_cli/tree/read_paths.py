@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import Names, fold, suggestion
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Sequence
 from bayesdec_cli.files.scope import Files, Scope
@@ -47,29 +48,34 @@ def _children(node: Node | None) -> list[Node]:
     return node.items if isinstance(node, Sequence) else []
 
 
+class _Layout(Scope):
+    """Halfway through the settings, or where it has unknowns, a table need not sum to 1."""
+
+    layout_only = True
+
+    def value(self, node: Node, what: str) -> Number:
+        is_known = set(self.formula(node, what).names) <= self.parameters.values.keys()
+        return super().value(node, what) if is_known else 0.5
+
+
 class Paths:
     """Follows paths through a file as it stands."""
 
     def __init__(self, root: Node, files: Files) -> None:
         self.root = root
         self.files = files
-        cells = scalars(root.get("events"))
-        self._revised = {cell.original: cell for cell in cells if isinstance(cell, Revised)}
 
     @cached_property
     def _scope(self) -> Scope:
-        scope = Scope(self.root.get("parameters"), self.files, exact=False)
+        scope = _Layout(self.root.get("parameters"), self.files, exact=False)
         if encoding := self.root.get("encoding"):
             scope.encoding = encoding.as_text("'encoding'")
         return scope
 
     @cached_property
     def _events(self) -> Events:
-        """As they were typed, since halfway through the settings they may not sum to 1."""
-        if not (section := self.root.get("events")):
-            return Events()
-        typed = substitute(section, {cell: original for original, cell in self._revised.items()})
-        return read_events(typed, self._scope)
+        section = self.root.get("events")
+        return read_events(section, self._scope) if section else Events()
 
     def follow(self, path: str) -> Stop:
         in_tree = _is_under("tree", path)
@@ -98,7 +104,7 @@ class Paths:
         if cell is None or stands_for_a_row or isinstance(stop.node, Scalar):
             aliases = (at for at, each in tables.items() if each.node is table.node and at != path)
             return stop._replace(tables=(path, *aliases))
-        return stop._replace(cell=self._revised.get(cell, cell), tables=(path,))
+        return stop._replace(cell=cell, tables=(path,))
 
     def _branch(self, node: Node, path: str) -> Stop | None:
         """A key of the node itself, or else one of its branches."""
@@ -151,7 +157,7 @@ def set_in_tree(root: Node, files: Files, setting: Setting, held: dict[str, list
     """
     stop, value = Paths(root, files).follow(setting.path), setting.value
     if stop.cell and isinstance(value, Scalar):
-        return substitute(root, {stop.cell: Revised(value, stop.cell, setting.round)})
+        return substitute(root, stop.cell, Revised(value, stop.cell, setting.round))
     if stop.tables:
         for path in stop.tables:
             held.setdefault(path, []).append(setting._replace(path=stop.rest))
@@ -163,7 +169,7 @@ def set_in_tree(root: Node, files: Files, setting: Setting, held: dict[str, list
     else:
         edit = Setting(f"{stop.key}.{stop.rest}" if stop.rest else stop.key, value)
     # The holder changes and the node does not, so a new key stays on the branch that was named.
-    return substitute(root, {stop.holder: apply_setting(stop.holder, edit)})
+    return substitute(root, stop.holder, apply_setting(stop.holder, edit))
 
 
 def _changed_branch(stop: Stop, setting: Setting) -> Node:
