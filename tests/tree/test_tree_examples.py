@@ -26,3 +26,10 @@ def test_the_payoff_table(shell):
         *(("large", 20), ("small", 7)),
         *(("medium", 6), ("medium", 9.5)),
     ]
+
+
+def test_the_party(shell):
+    found = shell.json("solve -", bayesdec.example("party"))
+    without = found["without_data"]["certain_equivalent"]
+    assert list(without.values()) == approx([25.7, 40.6, 45.8], abs=0.1)
+    assert [found["evsi"], found["evpi"]] == approx([8.8, 20.3], abs=0.05)
