@@ -96,7 +96,7 @@ def apply_setting(
     """
     value = setting.value
     depth = setting.path.count(".")
-    limits.refuse_above(limits.NESTING, depth, "this path is {} deep", value.location)
+    limits.refuse_nesting(depth, value.location, in_tree=fold(setting.path).startswith("tree."))
 
     def edit(node: Node, keys: tuple[str, ...], path: str) -> Node:
         if not path:
