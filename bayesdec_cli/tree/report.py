@@ -1,7 +1,6 @@
 """The report on a tree."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -31,7 +30,7 @@ class TreeView(View[TreeSolution]):
             sunk = phrases.amount(solution.measure, solution.sunk)
             yield f"The {solution.measure.word} so far, {sunk}, is sunk, and is left out."
         yield from self._policy()
-        yield from trees.outline(self.tree)
+        yield from trees.outline(self._tree())
         yield from self._risk_profile()
 
     def answer(self) -> str:
@@ -59,16 +58,18 @@ class TreeView(View[TreeSolution]):
         yield from probabilities_working(
             self.result.problem.events, questions_from(self.result.start)
         )
-        yield from trees.rollback_working(self.tree)
+        if self.result.measure.attitude:
+            yield f"The utility is {phrases.utility(self.result.measure)}."
+        yield from trees.rollback_working(self._tree(trees.MOST_NODES_WORKED))
 
     def panels(self) -> Iterator[Panel]:
-        yield self.tree
+        yield self._tree()
 
-    @cached_property
-    def tree(self) -> trees.Tree:
+    def _tree(self, most: int = trees.MOST_NODES) -> trees.Tree:
         solution = self.result
-        root = trees.unfold((solution.start, solution.paid), self._describe)
-        return trees.Tree(root, solution.measure, solution.profile)
+        root = trees.unfold((solution.start, solution.paid), self._describe, most)
+        after = f" after {listing(solution.observed)}" if solution.observed else ""
+        return trees.Tree(root, solution.measure, solution.profile, f"The tree{after}, rolled back")
 
     def _describe(self, place: Place) -> trees.Node[Place]:
         position, paid = place
