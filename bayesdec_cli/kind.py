@@ -37,10 +37,6 @@ class Kind(Reader, Generic[P]):
         """The common face of the solution alone, where that is quicker than all of it."""
         return self.solve(problem, Options())
 
-    def headlines(self, problem: P) -> Solution:
-        """A solution that has at least the fields which `sensitivity` follows."""
-        return self.solve(problem, Options())
-
     def risk(self, problem: P, policies: Sequence[str]) -> Risks:
         """By default, a policy is one of the solution's alternatives."""
         from bayesdec_cli.core.policies import score_alternatives

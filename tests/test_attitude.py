@@ -238,13 +238,6 @@ def test_decide_weighs_each_row_by_the_attitude():
     assert found.certain_equivalent[1] == approx(9.9**2)
 
 
-def test_decide_names_the_row_whose_utility_is_undefined():
-    problem = {"parameters": {"w": 4}, "states": ["a", "b"], "payoff": {"go": ["w", 1]}}
-    rows = {"a": [0.5, 0.5], "b": [0.5, 0.5], "w": [9, -1]}
-    with pytest.raises(BayesdecError, match="utility, has no finite value where w is -1"):
-        decide(problem | {"utility_function": "log(x)"}, rows, parameters={"w": "w"})
-
-
 def test_the_working_goes_by_way_of_the_utility():
     found = solve(PARTY | {"risk_tolerance": "50 / log(2)", "likelihood": FORECAST})
     text = pickle.loads(pickle.dumps(found)).presenter.render("markdown", explain=True)

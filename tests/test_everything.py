@@ -95,7 +95,7 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
     done = shell.run(f"{line} --json")
     if done.exit_code:
         assert command == "posterior" or (command, name) == ("sensitivity", "condominiums")
-        assert re.search("--observed|the posterior is the prior|'prior'|a tree", done.stderr)
+        assert re.search("--observed|the posterior is the prior|'prior'|no 'events'", done.stderr)
         return
     assert json.loads(done.stdout, parse_constant=pytest.fail)["file"] == "p.yaml"
     assert (

@@ -225,7 +225,7 @@ class UtilityFunction(Attitude):
 
     def disutility_of(self, loss: Formula) -> Formula:
         """The same, as a formula of whatever the loss is a formula of."""
-        return Formula.of("negate", _with_x_as(self.varying, Formula.of("negate", loss)))
+        return Formula.of("negate", _with_x_as(self._varying, Formula.of("negate", loss)))
 
     def having_spent(self, amount: float) -> Attitude:
         left = Formula.of("-", Formula("x", ("x",)), amount)

@@ -72,9 +72,7 @@ class Choice(Solution, Verdict, Diagnostics):
     @property
     def is_slow(self) -> bool:
         curved = (each.degree({name: 1}) > 1 for each in self.loss.formulas for name in each.names)
-        return isinstance(self.belief, Mapping) and (
-            bool(self.problem.measure.attitude) or any(curved)
-        )
+        return isinstance(self.belief, Mapping) and any(curved)
 
 
 class ActionsSolution(Choice):

@@ -1,6 +1,5 @@
 """The working for quantity problems: priors, data and posteriors in words, and the sums."""
 
-import math
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -57,7 +56,7 @@ def expected_losses(named: NamedActions, solution: ActionsSolution) -> Iterator[
         lines.append(
             f"  EVPI = {evpi}, the most that is worth paying to take the best action at every draw"
         )
-    elif not math.isnan(solution.evpi):
+    else:
         lines.append(f"  with the best action at every draw: {perfect}, so EVPI = {evpi}")
     yield Lines(f"The {phrases.expected(solution.measure)} of each action", lines)
     yield from left_out(len(actions), "actions")

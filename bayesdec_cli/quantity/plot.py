@@ -100,14 +100,13 @@ def losses_chart(solution: ActionsSolution) -> Chart:
     ]
     marked = phrases.leading(solution.gaps, _MOST_MEANS)
     means = solution.losses[marked]
-    noun = "certain equivalent" if solution.measure.attitude else "mean"
     marks = [
-        Mark(f"{noun} of {actions[a]} {text}", mean)
+        Mark(f"mean of {actions[a]} {text}", mean)
         for a, mean, text in zip(marked, means, distinct(means), strict=True)
     ]
     key = solution.measure.word
     title = f"The {key} of {some(shown, len(actions), 'action')}"
-    title += f", with the {noun}s of the best {len(marked)}" * (len(marked) < len(actions))
+    title += f", with the means of the best {len(marked)}" * (len(marked) < len(actions))
     return Chart(
         title, phrases.axis(solution.measure, key), "chance of this or less", curves, marks=marks
     )

@@ -91,17 +91,15 @@ class Decider:
             each = np.repeat(loss[..., None], len(rows.belief[part]), axis=-1)
             for cell, formula in self.loss.formulas.items():
                 each[cell] = formula.array(values) * self.problem.measure.sign
-            finite, what = abs(each) < limits.LOSS, self.problem.measure.word
-            if attitude := self.problem.measure.attitude:
-                finite &= attitude.after_paying(np.where(finite, each, 0), 0) < np.inf
-                what += ", or its utility,"
-            if not finite.all():
+            if not (finite := abs(each) < limits.LOSS).all():
                 for row in (start + np.flatnonzero(~finite.all(axis=(0, 1)))).tolist():
                     given = ", ".join(
                         f"{name} is {x[row]:g}" for name, x in rows.parameters.items()
                     )
-                    rows.faults.setdefault(row, f"the {what} has no finite value where {given}")
-                each = np.where(finite, each, loss[..., None])
+                    rows.faults.setdefault(
+                        row, f"the {self.problem.measure.word} has no finite value where {given}"
+                    )
+                each[~finite] = 0
             yield part, each.transpose(2, 0, 1)
 
     def _weigh(self, rows: Rows) -> Decisions:

@@ -11,6 +11,7 @@ from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Input, Problem
 from bayesdec_cli.core.result import Solution
 from bayesdec_cli.core.roots import bisect
+from bayesdec_cli.kind import Options
 from bayesdec_cli.kinds import kind_of
 
 _CACHE_SIZE = 3  # The ends of a range are visited several times over.
@@ -55,7 +56,7 @@ class Variation:
     def _solve(self, value: float) -> Solution:
         problem = self.at(value)
         with self._blaming(value):
-            return self.kind.headlines(problem)
+            return self.kind.solve(problem, Options())
 
     def solve(self, value: float) -> Solution:
         """The full solution, with its headline figures."""

@@ -177,8 +177,7 @@ def _totals(solution: StatesSolution, terms: str) -> list[str]:
     if solution.evsi is not None:
         lines.append(f"  EVSI = {gain(factor(solution.bayes_risk))} = {figure(solution.evsi)}")
     perfect = averaged(measure, problem.prior, measure.sign * least)
-    perfect = perfect if measure.attitude and measure.sign < 0 else f"({perfect})"
-    return [*lines, f"  EVPI = {gain(perfect)} = {figure(solution.evpi)}"]
+    return [*lines, f"  EVPI = {gain(f'({perfect})')} = {figure(solution.evpi)}"]
 
 
 def _each_observation(

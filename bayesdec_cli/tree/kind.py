@@ -97,9 +97,6 @@ class UncertainTreeKind(Tree):
 
         return solve_uncertain(problem, Walk(problem.root.node), in_full=False)
 
-    def headlines(self, problem: Any) -> Solution:
-        return self.choose(problem)  # Simulating every strategy at every point would be slow.
-
     def posterior(self, problem: Any, options: Options) -> Result:
         from bayesdec_cli.tree.posterior import uncertain_posterior
         from bayesdec_cli.tree.report_posterior import TreePosteriorView

@@ -164,6 +164,8 @@ def set_in_tree(root: Node, files: Files, setting: Setting, held: dict[str, list
         return root
     if stop.node is root:
         return apply_setting(root, setting)
+    if stop.node is root.get("events") and isinstance(stop.node, Mapping) and "." in stop.rest:
+        raise value.error(Names("event", stop.node.keys).unknown(stop.rest.partition(".")[0]))
     if _is_under("tree", setting.path):
         edit = Setting(stop.key, _changed_branch(stop, setting))
     else:

@@ -26,7 +26,7 @@ class UncertainView(TreeView):
             yield from self._strategies()
         if solution.draws:
             yield Aside(f"From {phrases.draws(solution)}.")
-        elif solution.points and len(solution.strategies) > 1:
+        elif solution.points:
             yield Aside(f"From {counted(solution.points, 'quasi-random point')}.")
 
     def answer(self) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -90,6 +90,8 @@ class UncertainSolution(TreeSolution, Diagnostics):
     compared: Detail[Choice]  # the strategies, as named actions
     has_sure_totals: Detail[bool]  # whether only the probabilities of the best are uncertain
 
+    headlines: ClassVar[tuple[str, ...]] = ("bayes_risk", "evpi")
+
     @cached_property
     def profile(self) -> Any:
         return super().profile if self.has_sure_totals else []
@@ -109,7 +111,7 @@ class UncertainVerdict(UncertainSolution, Verdict):
     standard_error: dict[str, float]
     difference_error: dict[str, float]
 
-    headlines = ("action", "bayes_risk", "expected_loss")
+    headlines = ("action", "bayes_risk", "expected_loss", "evpi")
 
     @computed
     def too_close_to_call(self) -> bool:

@@ -100,6 +100,7 @@ def test_an_input_varies_from_where_the_settings_left_it(shell):
         ("solve - --set tree.sound=5", "set tree.sound.cost or tree.sound.payoff"),
         ("solve - --set tree.sound.closed=5", "no branch or key 'closed' under tree.sound"),
         ("solve - --set events.oil.prior.damp=0.1", "no result 'damp'"),
+        ("solve - --set events.oli.prior.dry=1", "did you mean oil?"),
         ("solve - --set events.oil.prior.dry=1.5", "sum to 1.5"),
         ("sensitivity - --vary tree.sound", "give tree.sound.cost"),
         ("sensitivity - --vary tree.skip.dril.wet", "did you mean drill?"),
@@ -165,3 +166,17 @@ def test_check_points_out_what_cannot_matter(shell):
     found = shell.json("check -", text)
     assert (found["unused_events"], found["impossible"]) == (["spare"], ["sign=down"])
     assert found["dominated"] == {"quit": "rest"}
+
+
+def test_the_known_numbers_of_an_uncertain_tree_can_vary(shell):
+    text = """
+    unknowns: {q: {prior: {beta: {alpha: 3, beta: 1}}}}
+    events: {sale: {prior: {hit: q, flop: 1 - q}}, rival: {prior: {in: 0.5, out: rest}}}
+    tree:
+      decide:
+        bank: 30
+        launch: {observe: sale, then: {flop: 0, hit: {observe: rival, then: {in: 0, out: 100}}}}
+    """
+    (found,) = shell.json("sensitivity - --vary events.rival.prior.in", text)["inputs"]
+    assert found["switches"] == [approx(1 - 30 / 75)]
+    assert "not one number" in shell.error("sensitivity - --vary events.sale.prior.hit", text)

@@ -10,7 +10,6 @@ from scipy import integrate, optimize
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli import BayesdecError
-from bayesdec_cli.kinds import kind_of
 
 UNIFORM = {"prior": {"beta": {"alpha": 1, "beta": 1}}}
 
@@ -92,8 +91,7 @@ def test_the_probabilities_of_events_may_be_uncertain(likelihood):
         },
         "tree": {"observe": "test", "then": {"decide": {"treat": treat, "wait": 0}}},
     }
-    loaded = bayesdec.load(problem)
-    assert -kind_of(loaded).choose(loaded).bayes_risk == approx(0.15 * 10 - 0.08 * 2)
+    assert bayesdec.solve(problem).bayes_utility == approx(0.15 * 10 - 0.08 * 2)
     after = bayesdec.posterior(problem, observed="test=positive")
     assert after.posterior["health"]["ill"] == approx(0.15 / 0.23, rel=1e-4)
 

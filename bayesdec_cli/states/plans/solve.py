@@ -15,7 +15,7 @@ from bayesdec_cli.states.solve import StatesSolution, best_rule, evsi, from_outc
 
 
 class TestValue(Record):
-    """Of one test, run once and alone. With a risk attitude, `evsi` is its highest price."""
+    """Of one test, run once and alone."""
 
     evsi: Number
     cost: Number
