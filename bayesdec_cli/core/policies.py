@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.bayes import regret
 from bayesdec_cli.core.errors import BayesdecError
@@ -38,6 +40,8 @@ def score_alternatives(solution: Solution, policies: Sequence[str]) -> Risks:
         if not actions:
             raise BayesdecError(f"this does not start with a decision, so '{text}' is no policy")
         if fold(text) == "random":
+            if attitude := solution.problem.measure.attitude:  # The draw is itself a gamble.
+                return float(attitude.certain_equivalent(np.ones(len(losses)), np.array(losses)))
             return sum(losses) / len(losses)
         if action := always(text):
             return losses[actions.index(action)]

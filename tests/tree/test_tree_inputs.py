@@ -155,6 +155,12 @@ def test_always_fixes_the_first_decision_only(shell):
     assert "does not start with a decision" in shell.error("risk - --policy random", THREE_WAYS)
 
 
+def test_a_random_choice_is_a_gamble(shell):
+    text = "utility_function: log(x)\ntree: {decide: {a: 4, b: 9}}"
+    (score,) = shell.json("risk - --policy random", text)["policies"]
+    assert score["bayes_certain_equivalent"] == approx(6)
+
+
 def test_check_points_out_what_cannot_matter(shell):
     text = """
     events:
