@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import chain, count
+from itertools import count
 from typing import ClassVar
 
 import numpy as np
@@ -225,12 +225,12 @@ class UtilityFunction(Attitude):
 
     def disutility_of(self, loss: Formula) -> Formula:
         """The same, as a formula of whatever the loss is a formula of."""
-        return Formula.of("negate", _with_x_as(self._varying, Formula.of("negate", loss)))
+        return Formula.of("negate", self.varying.compose("x", Formula.of("negate", loss)))
 
     def having_spent(self, amount: float) -> Attitude:
         left = Formula.of("-", Formula("x", ("x",)), amount)
         text = re.sub(r"\bx\b", f"(x - {amount:.12g})", self.formula.text)
-        formula = _with_x_as(self.formula, left)._replace(text=text)
+        formula = self.formula.compose("x", left)._replace(text=text)
         return UtilityFunction(formula, self.location) if amount else self
 
     @cached_property
@@ -297,8 +297,3 @@ class UtilityFunction(Attitude):
         meaning = "x is the total payoff, or minus the total loss, after any costs"
         message = f"the utility function '{self.formula.text}' {fault}; {meaning}"
         return BayesdecError(message, self.location)
-
-
-def _with_x_as(formula: Formula, x: Formula) -> Formula:
-    parts = (x.steps if step == "x" else (step,) for step in formula.steps)
-    return Formula("", tuple(chain(*parts)))
