@@ -110,16 +110,13 @@ class UncertainVerdict(UncertainSolution, Verdict):
 
     standard_error: dict[str, float]
     difference_error: dict[str, float]
+    close_rivals: Detail[list[str]]  # whose gap from the best is within simulation error
 
     headlines = ("action", "bayes_risk", "expected_loss", "evpi")
 
     @computed
     def too_close_to_call(self) -> bool:
         return bool(self.close_rivals) or (not self.sound and len(self.actions) > 1)
-
-    @property
-    def close_rivals(self) -> list[str]:
-        return Choice.close_rivals.fget(self)  # type: ignore[attr-defined, no-any-return]
 
 
 def solve_uncertain(
@@ -245,7 +242,11 @@ def _first_decision(start: Path, strategies: Sequence[Strategy], chosen: Choice)
             ("difference_error", chosen.difference_error),
         )
     }
+    close = chosen.close_rivals
     return errors | {
+        "close_rivals": [
+            a for a, s in zip(actions, leaders, strict=True) if chosen.actions[s] in close
+        ],
         "actions": actions,
         "losses": losses,
         "best": chosen.best[leaders],

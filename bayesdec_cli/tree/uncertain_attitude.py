@@ -7,7 +7,6 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.attitude import Attitude, Exponential, UtilityFunction
-from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.record import by_name
 from bayesdec_cli.quantity.actions import Choice, wins
 from bayesdec_cli.sample.draws import Draws, batches
@@ -24,8 +23,7 @@ def disutility(attitude: Attitude, loss: Term, near: float) -> Term:
     assert isinstance(attitude, UtilityFunction)
     if not isinstance(loss, Uncertain):
         return float(attitude.disutility(np.array(loss)))
-    payoff = Formula.of("negate", loss.formula)
-    return 0.0 - Uncertain(attitude.varying.compose("x", payoff))
+    return Uncertain(attitude.disutility_of(loss.formula))
 
 
 def inverse(attitude: Attitude, mean: float, near: float, losses: Array) -> float:

@@ -5,9 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bayesdec_cli.core.arrays import Number
-from bayesdec_cli.core.attitude import UtilityFunction
 from bayesdec_cli.core.errors import BayesdecError
-from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names, listing
 from bayesdec_cli.core.record import Measure
 from bayesdec_cli.tree.events import Evidence
@@ -109,12 +107,8 @@ def _branches(node: TreeNode) -> Names:
 
 def after_sinking(measure: Measure, paid: Number) -> Measure:
     """What was paid is left out of every total, but still moves a utility function along."""
-    if not (paid and isinstance(attitude := measure.attitude, UtilityFunction)):
-        return measure
-    moved = Formula.of("-", Formula("", ("x",)), float(paid))
-    return measure._replace(
-        attitude=replace(attitude, formula=attitude.formula.compose("x", moved))
-    )
+    attitude = measure.attitude
+    return measure._replace(attitude=attitude and attitude.having_spent(float(paid)))
 
 
 def solve_from(problem: TreeProblem, walk: Walk) -> TreeSolution:
