@@ -41,7 +41,8 @@ class RisksView(View[Risks]):
         yield from left_out(len(risks.policies), "policies", _MOST_POLICIES)
         if shown != states:
             yield Aside(
-                f"The {phrases.expected(risks.measure)} in each of {len(states):,} states is left out; --json has it."
+                f"The {phrases.risk(risks.measure)} in each of {len(states):,} states is left out; "
+                "--json has it."
             )
         for score in scores:
             yield from minimax_rule(score)
