@@ -109,3 +109,55 @@ class Binomial(Counts):
     @cached_property
     def mode(self) -> Mode:
         return self.mode_near((self.trials + 1) * self.p)
+
+
+@dataclass(eq=False)
+class NegativeBinomial(Counts):
+    """A Poisson count whose rate is gamma with shape `size`."""
+
+    name = "negative-binomial"
+    parameters = Parameter("mean", Domain.MEAN_COUNT), Parameter("size", Domain.SHAPE)
+
+    rate: float
+    size: float
+
+    def __post_init__(self) -> None:
+        self.p, self.q = self.size / (self.size + self.rate), self.rate / (self.size + self.rate)
+
+    @property
+    def mean(self) -> float:
+        return self.rate
+
+    @property
+    def variance(self) -> float:
+        return self.rate / self.p
+
+    def _log_base(self, x: Array) -> Array:
+        ways = -special().betaln(x + 1, self.size) - np.log(x + self.size)
+        odds = self.rate / self.size
+        failures = special().xlogy(x, self.q) if odds < 1 else -x * math.log1p(1 / odds)
+        return np.asarray(ways + failures - self.size * math.log1p(odds))
+
+    def _tail(self, x: Any, of_p: Any, of_q: Any, below: float) -> Array:
+        """From the smaller of p and q, since the other is near 1 and has lost digits."""
+        beyond = np.floor(np.clip(x, 0, LARGEST_COUNT)) + 1
+        tail = of_p(self.size, beyond, self.p) if self.p < 0.5 else of_q(beyond, self.size, self.q)
+        return np.where(np.less(x, 0), below, tail)
+
+    def cdf(self, x: Any) -> Array:
+        return self._tail(x, special().betainc, special().betaincc, 0.0)
+
+    def sf(self, x: Any) -> Array:
+        return self._tail(x, special().betaincc, special().betainc, 1.0)
+
+    def lower_partial_moment(self, guess: float) -> float:
+        weighted = NegativeBinomial(self.rate + self.rate / self.size, self.size + 1)
+        return float(guess * self.cdf(guess) - self.rate * weighted.cdf(guess - 1))
+
+    def log_mgf(self, t: float) -> float:
+        growth = Poisson(self.rate).log_mgf(t) / self.size
+        return -self.size * math.log1p(-growth) if growth < 1 else math.inf
+
+    @cached_property
+    def mode(self) -> Mode:
+        return self.mode_near(max(self.rate - self.rate / self.size, 0))
