@@ -85,7 +85,7 @@ def test_each_command_is_documented_and_its_example_runs(name, tmp_path):
 
 
 def test_every_limit_is_listed():
-    values = [value for name, value in vars(limits).items() if name.isupper()]
+    values = [value for name, value in vars(limits).items() if re.match("[A-Z]{2}", name)]
     listed = re.findall(r"(?m)\| ([\d,e]+) \|$", page("limits.md"))
     assert sorted(values) == sorted(float(each.replace(",", "")) for each in listed)
 

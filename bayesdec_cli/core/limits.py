@@ -30,6 +30,9 @@ TREE_NODES = 2_000_000
 TREE_ROWS = 1_000_000
 EVENTS = 1_000
 EVENT_CELLS = 50_000_000
+STRATEGIES = 1_000
+STRATEGY_NODES = 5_000
+STRATEGY_TERMS = 100_000
 
 _FRAMES_A_LEVEL = 12  # more than any walk over a file takes, pickling included
 
@@ -40,11 +43,6 @@ def refuse_nesting(depth: int, location: Location, *, in_tree: bool) -> None:
     refuse_above(limit, depth, "this is nested {} deep or more", location)
     if depth > NESTING:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_A_LEVEL * TREE_NESTING))
-
-
-STRATEGIES = 1_000
-STRATEGY_NODES = 5_000
-STRATEGY_TERMS = 100_000
 
 
 def refuse_above(limit: int, size: int, what: str, location: Location | None = None) -> None:
