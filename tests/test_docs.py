@@ -21,7 +21,7 @@ from bayesdec_cli.distributions import read_losses as point_losses
 from bayesdec_cli.files import template
 from bayesdec_cli.files.loading import examples
 from bayesdec_cli.kinds import KINDS
-from bayesdec_cli.quantity import read as unknowns
+from bayesdec_cli.quantity import read_data
 from bayesdec_cli.search import read as search
 from bayesdec_cli.search import read_locations as locations
 
@@ -115,7 +115,7 @@ def test_the_schema_has_the_readers_keys():
     assert keys(defined["distribution"]) == {*distributions.KINDS, "weight"}
     for family, parameters in distributions.FAMILIES.items():
         assert keys(defined[family]) == flat(parameters)
-    for kind, fields in unknowns.DATA_KEYS.items():
+    for kind, fields in read_data.DATA_KEYS.items():
         assert keys(defined["data"]["properties"][kind]) - {"n"} == flat(fields)
     words, with_options = defined["named-loss"]["anyOf"]
     assert {*words["enum"], *keys(with_options)} == {

@@ -5,12 +5,13 @@ from itertools import islice
 from typing import Any
 
 from bayesdec_cli.distributions.distribution import Distribution
-from bayesdec_cli.distributions.families import Beta, Gamma
+from bayesdec_cli.distributions.families import Beta, Gamma, StudentT
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Block, Lines, left_out
 from bayesdec_cli.output.numbers import number
 from bayesdec_cli.output.phrases import factor, figure
 from bayesdec_cli.quantity.actions import ActionsSolution
+from bayesdec_cli.quantity.data import Flat
 from bayesdec_cli.quantity.estimates import Estimates
 from bayesdec_cli.quantity.problem import Data, NamedActions, Unknown
 from bayesdec_cli.quantity.summaries import Summary
@@ -22,7 +23,7 @@ def beliefs(unknowns: Mapping[str, Unknown]) -> Iterator[Block]:
     for name, (prior, data) in islice(unknowns.items(), MOST_ROWS):
         lines = [f"  The prior is {_notation(prior.notation)}."]
         if data:
-            lines += [f"  The data are {_data_words(data)}.", *_update(conjugate_form(prior), data)]
+            lines += [f"  The data are {_data_words(data)}.", *_update(prior, data)]
         yield Lines(f"The belief about {name}", lines)
     yield from left_out(len(unknowns), "unknowns")
     if not unknowns:
@@ -73,6 +74,8 @@ def prior_to_posterior(name: str, unknown: Unknown, posterior: Summary) -> Lines
 
 def _notation(written: Any) -> str:
     """`beta(alpha 9, beta 5)`."""
+    if isinstance(written, str):
+        return written
     if "mixture" in written:
         return " + ".join(
             f"{number(part['weight'])} × {_notation(part)}" for part in written["mixture"]
@@ -83,6 +86,9 @@ def _notation(written: Any) -> str:
 
 def _data_words(data: Data) -> str:
     total, size = number(data.total, 6), number(data.size, 6)
+    if isinstance(data.likelihood, StudentT):
+        sd = number(data.likelihood.scale * data.size**0.5, 6)
+        return f"a mean of {total} from n = {size}, with sample sd {sd}"
     if data.kind == "normal":
         error = number(data.likelihood.sd)
         return f"a mean of {total} from n = {size}, with standard error {error}"
@@ -92,6 +98,24 @@ def _data_words(data: Data) -> str:
 
 
 def _update(prior: Distribution, data: Data) -> list[str]:
+    lines, likelihood = [], data.likelihood
+    if isinstance(likelihood, StudentT):
+        sd, size = figure(likelihood.scale * data.size**0.5), figure(data.size)
+        lines += [
+            "  The spread is unknown, with Jeffreys' prior, so the likelihood is a Student t:",
+            f"  df = n - 1 = {figure(likelihood.df)}",
+            f"  scale = sample sd / √n = {sd} / √{size} = {figure(likelihood.scale)}",
+        ]
+    if not isinstance(prior, Flat):
+        return lines + _prior_times_likelihood(conjugate_form(prior), data)
+    return [
+        *lines,
+        "  A flat prior leaves the likelihood, scaled to have an area of 1.",
+        f"  So the posterior is {_notation(likelihood.notation)}.",
+    ]
+
+
+def _prior_times_likelihood(prior: Distribution, data: Data) -> list[str]:
     if (posterior := conjugate(prior, data)) is None:
         if len(prior.components) > 1:
             return ["  Each part is updated alone, and its weight multiplied by p(data | part)."]

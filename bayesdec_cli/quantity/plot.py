@@ -14,6 +14,7 @@ from bayesdec_cli.output.numbers import distinct, position
 from bayesdec_cli.output.panels import Chart, Curve, Mark, Style
 from bayesdec_cli.output.phrases import some
 from bayesdec_cli.quantity.actions import ActionsSolution
+from bayesdec_cli.quantity.data import Flat
 from bayesdec_cli.quantity.problem import Unknown
 from bayesdec_cli.quantity.solve import sample
 from bayesdec_cli.quantity.summaries import spread
@@ -65,9 +66,9 @@ def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
     prior, data = unknown
     distribution = belief if isinstance(belief, Distribution) else None
     low, high = bulk([distribution]) if distribution else belief.quantile([1e-4, 1 - 1e-4])
-    others = [prior, data.likelihood] if data else []
+    others = [prior, data.likelihood] if data and not isinstance(prior, Flat) else []
     # A vague prior is cut short, or the posterior would be a sliver.
-    wide, reach = bulk(others or [prior]), 3 * (high - low)
+    wide, reach = bulk(others or [distribution or prior]), 3 * (high - low)
     low, high = max(min(low, wide[0]), low - reach), min(max(high, wide[1]), high + reach)
     x = abscissas([distribution or prior], low, high)
     style: Style = "points" if belief.discrete else "line"

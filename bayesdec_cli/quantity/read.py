@@ -1,34 +1,25 @@
 """A quantity problem, from its sections."""
 
-import math
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-import numpy as np
-
-from bayesdec_cli.core import limits
-from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Faults
 from bayesdec_cli.core.names import Names, suggestion
 from bayesdec_cli.core.problem import Common
 from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions.distribution import Distribution
-from bayesdec_cli.distributions.families import Beta, Gamma, Normal
 from bayesdec_cli.distributions.point_losses import PointLoss
 from bayesdec_cli.distributions.read import (
     read_distribution,
-    read_keys,
-    read_parameter,
     refuse_call,
 )
 from bayesdec_cli.distributions.read_losses import is_named_loss, read_point_loss
 from bayesdec_cli.files.formulas import parse_formula
-from bayesdec_cli.files.matrix_files import resolve
-from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar, Sequence
+from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Sequence
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.totals import is_statistic
-from bayesdec_cli.quantity.problem import Data, NamedActions, QuantityProblem, Unknown
+from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem, Unknown
+from bayesdec_cli.quantity.read_data import flat_prior, read_data
 
 
 def read_quantity_problem(
@@ -50,7 +41,7 @@ def read_quantity_problem(
         with Faults() as faults:
             for key, node in fields["unknowns"].as_entries("'unknowns'"):
                 with faults.step():
-                    unknowns[key.text] = read_unknown(key.text, node, scope)
+                    unknowns[key.text] = read_unknown(key.text, node, scope, fields["unknowns"])
         variables = Names("unknown", unknowns)
     spellings = {dotted(name): name for name in variables} | {name: name for name in variables}
     for key, _ in fields["parameters"].as_entries("'parameters'") if "parameters" in fields else ():
@@ -126,77 +117,14 @@ def _read_picked(node: Node, variables: Names, spellings: dict[str, str]) -> lis
     return list(dict.fromkeys(picked))
 
 
-DATA_KEYS: dict[str, tuple[str | tuple[str, ...], ...]] = {
-    "binomial": ("successes", ("trials", "failures")),
-    "poisson": ("events", "exposure"),
-    "normal": (("values", "mean"), ("sd", "variance")),
-}
-
-
-def read_unknown(name: str, node: Node, scope: Scope) -> Unknown:
+def read_unknown(name: str, node: Node, scope: Scope, unknowns: Node) -> Unknown:
     refuse_call(node, "{{prior: {}}}")
     fields = node.fields(f"unknown {name}", ["prior"], ["data"])
-    prior = read_distribution(fields["prior"], scope)
+    data = read_data(fields["data"], scope, unknowns) if "data" in fields else None
+    written = fields["prior"]
+    prior = flat_prior(written, data) if written.says("flat") else read_distribution(written, scope)
     if not isinstance(prior, Distribution):
         raise fields["prior"].error("an unknown is one number, so its 'mean' cannot be a list")
-    data = _read_data(fields["data"], scope) if "data" in fields else None
     # One object for as long as its numbers stay the same, so that work done on it can be reused.
     numbers = prior.notation, data and (data[:3], data.likelihood.notation)
     return scope.files.once(("unknown", name), lambda: Unknown(prior, data), numbers)
-
-
-def _read_data(node: Node, scope: Scope) -> Data:
-    fields = node.fields("'data'", (), DATA_KEYS)
-    kind = node.one_of("'data'", fields, *DATA_KEYS)
-    keys = DATA_KEYS[kind]
-    if kind == "normal" and fields[kind].get("mean") and not fields[kind].get("values"):
-        keys += ("n",)
-    given = read_keys(fields[kind], f"{kind} data", keys)
-    if kind == "normal":
-        return _read_normal(given, scope)
-    first, second = given
-    count = scope.whole(given[first], f"'{first}'", most=limits.COUNT)
-    if kind == "poisson":
-        exposure = read_parameter("gamma", second, given[second], scope)
-        return Data(kind, count, exposure, Gamma(count + 1, exposure))
-    trials = scope.whole(given[second], f"'{second}'", most=limits.COUNT)
-    trials += count * (second == "failures")
-    if count > trials:
-        raise given[first].error(
-            f"there are {count:,} successes, which is more than the {trials:,} trials"
-        )
-    return Data(kind, count, trials, Beta(count + 1, trials - count + 1))
-
-
-def _read_normal(given: dict[str, Node], scope: Scope) -> Data:
-    spread = "sd" if "sd" in given else "variance"
-    sd = read_parameter("normal", spread, given[spread], scope)
-    if "mean" in given:
-        mean = read_parameter("normal", "mean", given["mean"], scope)
-        size = scope.whole(given["n"], "'n'", least=1)
-    else:
-        node = resolve(given["values"], scope)
-        if isinstance(node, Matrix):
-            values = _row_or_column(node)
-        else:
-            items = [node] if isinstance(node, Scalar) else node.as_list("'values'")
-            values = np.array([scope.real(item, "a value") for item in items])
-        if not abs(values).max() <= limits.MAGNITUDE:
-            raise node.error(f"every value must be a number within {limits.MAGNITUDE:g} of 0")
-        mean, size = float(values.mean()), values.size
-    return Data("normal", mean, size, Normal(mean, sd / math.sqrt(size)))
-
-
-def _row_or_column(matrix: Matrix) -> Array:
-    for cell in matrix.texts.values():
-        raise cell.error(f"{cell.kind} is not a number")
-    values = matrix.values
-    if values.size not in values.shape or not values.size:
-        pairs = matrix.lines is not None and not matrix.column_names and values.shape[1] == 2
-        hint = "; if its commas are decimal marks, put a name above them" if pairs else ""
-        raise matrix.error(f"'values' needs one row or one column of numbers{hint}")
-    names = matrix.column_names if values.shape[-1] > 1 else matrix.row_names
-    for name in names or ():
-        if is_statistic(name.text):
-            raise name.error(f"{name.kind} is not one of the values; remove it")
-    return values

@@ -16,6 +16,7 @@ from bayesdec_cli.output.risks import RisksView
 from bayesdec_cli.output.view import View
 from bayesdec_cli.quantity import explain
 from bayesdec_cli.quantity.actions import ActionsSolution
+from bayesdec_cli.quantity.data import Flat
 from bayesdec_cli.quantity.estimates import Estimates
 from bayesdec_cli.quantity.plot import belief_charts, losses_chart
 from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem
@@ -167,7 +168,8 @@ class SummariesView(View[Summaries]):
         for name, figures in shown.items():
             if name in result.models and result.models[name].data:
                 prior = result.models[name].prior
-                rows.append(row(f"{name}, prior", summary(prior, result.level), prior))
+                if not isinstance(prior, Flat):  # which has no figures of its own
+                    rows.append(row(f"{name}, prior", summary(prior, result.level), prior))
             rows.append(row(name, figures, result.beliefs[name]))
         ends = [percent((1 + side * result.level) / 2) for side in (-1, 1)]
         header = ["unknown", *(["MLE"] if has_data else []), "MAP", "median", "mean", "sd", *ends]

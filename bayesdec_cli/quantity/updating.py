@@ -16,6 +16,7 @@ from bayesdec_cli.distributions.families import Beta, Gamma, Normal, Uniform
 from bayesdec_cli.distributions.mixture import Mixture
 from bayesdec_cli.distributions.point_losses import ZeroOne
 from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.quantity.data import Flat
 from bayesdec_cli.quantity.problem import Data, QuantityProblem
 from bayesdec_cli.sample.draws import diagnose
 
@@ -36,18 +37,20 @@ def posterior_of(problem: QuantityProblem, name: str) -> Distribution | Points:
 
 
 def conjugate_form(prior: Distribution) -> Distribution:
-    is_flat = isinstance(prior, Uniform) and (prior.low, prior.high) == (0, 1)
-    return Beta(1, 1) if is_flat else prior
+    is_unit = isinstance(prior, Uniform) and (prior.low, prior.high) == (0, 1)
+    return Beta(1, 1) if is_unit else prior
 
 
 def conjugate(prior: Distribution, data: Data) -> Distribution | None:
+    if isinstance(prior, Flat):
+        return data.likelihood
     prior = conjugate_form(prior)
     if isinstance(prior, Beta) and data.kind == "binomial":
         return Beta(prior.alpha + data.total, prior.beta + data.size - data.total)
     found: Distribution
     if isinstance(prior, Gamma) and data.kind == "poisson":
         found = Gamma(prior.shape + data.total, prior.rate + data.size)
-    elif isinstance(prior, Normal) and data.kind == "normal":
+    elif isinstance(prior, Normal) and isinstance(data.likelihood, Normal):
         share = prior.variance / (prior.variance + data.likelihood.variance)
         mean = prior.mean + share * (data.total - prior.mean)
         found = Normal(mean, math.sqrt(share * data.likelihood.variance))
@@ -60,6 +63,8 @@ def conjugate(prior: Distribution, data: Data) -> Distribution | None:
 @lru_cache(maxsize=64)
 def _on_a_line(prior: Distribution, data: Data) -> Distribution | None:
     """Each part of a mixture is updated alone, and reweighted by how well it foretold the data."""
+    if isinstance(prior, Flat):
+        return conjugate(prior, data)
     parts, log_weights = [], []
     for weight, part in prior.components:
         if closed := conjugate(part, data):
