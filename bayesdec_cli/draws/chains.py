@@ -14,7 +14,6 @@ from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import counted, listing
 from bayesdec_cli.draws.cmdstan import rows_before_draws
 from bayesdec_cli.draws.columns import LOG_WEIGHTS, DrawColumns, cells_of, is_set
-from bayesdec_cli.draws.long_form import LongForm
 from bayesdec_cli.files.tables import BATCH_BYTES, Batch, DataTable, open_table
 from bayesdec_cli.files.tables.base import Blanks
 from bayesdec_cli.files.tables.frames import FrameTable
@@ -23,6 +22,8 @@ from bayesdec_cli.files.totals import is_statistic
 from bayesdec_cli.sample.draws import Draws
 
 Part = Path | FrameTable
+
+CHAIN = " chain"  # No header starts with a space.
 
 _FIRST_BYTES = 1 << 16
 _MOST_CLOSING_ROWS = 12
@@ -40,14 +41,14 @@ class Chains:
         self._read = Draws({}, None)
         self._chain_numbers: dict[tuple[Part, str], int] = {}
         with self._open(parts[0], _FIRST_BYTES) as table:
-            self.columns, first = DrawColumns(table, wanted), table.name
+            self.columns, self.name = DrawColumns(table, wanted), table.name
         for part in parts[1:]:
             with self._open(part, _FIRST_BYTES) as table:
                 differing = sorted({*table.names} ^ {*self.columns.names})
                 if odd := [name for name in differing if not self._is_optional(name)]:
                     raise table.error(
                         f"chains must have the same columns, but only one of this file and "
-                        f"{first} has {listing(odd)}"
+                        f"{self.name} has {listing(odd)}"
                     )
 
     def _is_optional(self, name: str) -> bool:
@@ -90,20 +91,47 @@ class Chains:
     def _blocks(self, part: Part, names: Sequence[str], weights: str | None) -> Iterator[Draws]:
         with self._open(part) as table:
             columns = [table.column(name) for name in names]
-            long_form, diverged = LongForm(self.columns, table), self.columns.divergent
+            diverged = self.columns.divergent
             for block, kept in self._rows_of_draws(part, table):
                 rows = np.flatnonzero(kept)
                 values = block.numbers(columns)
                 values = values if kept.all() else values[:, rows]
                 _check(block, columns, values, rows, weights)
                 chains = self._chains_of(part, block, rows)
-                long_form.add(block, rows, chains)
                 divergent = None
                 if diverged and diverged in table.names:
                     divergent = int(is_set(block, diverged, kept)[rows].sum())
                 yield Draws(dict(zip(names, values, strict=True)), None, chains, divergent)
-            long_form.finish()
             self.blanks[part] = table.blanks
+
+    def batches(self) -> Iterator[tuple[Batch, Array, Array | None]]:
+        """Each block that has draws, which of its rows they are, and their chains."""
+        for part in self.parts:
+            with self._open(part) as table:
+                for block, kept in self._rows_of_draws(part, table):
+                    yield block, kept, self._chains_of(part, block, np.flatnonzero(kept))
+
+    def tags(self, names: Sequence[str]) -> pl.DataFrame:
+        """Columns as text, beside `CHAIN`. A whole number is the same whether or not it has .0."""
+        frames = [pl.DataFrame(schema={CHAIN: pl.Int32} | dict.fromkeys(names, pl.String))]
+        for block, kept, chains in self.batches():
+            numbers = np.zeros(kept.sum(), np.int32) if chains is None else chains
+            cells = {n: cells_of(block, n).filter(kept) for n in names if n in block.table.names}
+            frames.append(pl.DataFrame({CHAIN: numbers} | cells))
+        text = pl.col(pl.String).fill_null("").str.strip_chars()
+        return pl.concat(frames, how="diagonal").with_columns(
+            text.str.replace(r"^(-?\d+)\.0+$", "$1")
+        )
+
+    def find(self, row: int) -> Iterator[tuple[Batch, int]]:
+        """The one block that has this row of `tags`, while its file is open, and where."""
+        for block, kept, _ in self.batches():
+            if 0 <= row < kept.sum():
+                yield block, int(np.flatnonzero(kept)[row])
+            row = int(row) - int(kept.sum())
+
+    def error(self, row: int, message: str) -> BayesdecError:
+        return next(block.error(at, message) for block, at in self.find(row))
 
     def _rows_of_draws(self, part: Part, table: DataTable) -> Iterator[tuple[Batch, Array]]:
         """Each block that has draws, and which of its rows they are."""

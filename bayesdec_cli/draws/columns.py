@@ -8,6 +8,7 @@ import polars as pl
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
+from bayesdec_cli.core.names import fold
 from bayesdec_cli.files.tables import Batch, DataTable
 from bayesdec_cli.files.tables.numerals import is_numeral
 
@@ -39,17 +40,18 @@ class DrawColumns:
 
     def __init__(self, table: DataTable, wanted: Sequence[str]) -> None:
         self.names = [name for name in table.names if name]
-        cells = _first_cells(table)
+        self.first_cells = cells = _first_cells(table)
         self.labels = [name for name, column in cells.items() if _are_words(column)]
         self.texts = [name for name, column in cells.items() if _is_text(column)]
 
         def called(pattern: str, holds: Callable[[pl.Series], bool]) -> list[str]:
             return [name for name in cells if re.fullmatch(pattern, name) and holds(cells[name])]
 
-        self.chain = next(iter(called(_CHAIN, _are_tags)), None)
+        self.chain = next(iter(called(_CHAIN, are_tags)), None)
         self.divergent = next(iter(called(_DIVERGENT, _are_flags)), None)
-        self.warmup = next((n for n in called(_WARMUP, _are_flags) if n not in wanted), None)
-        self.numbering = [name for name in called(_NUMBERING, _are_tags) if name not in wanted]
+        used = set(map(fold, wanted))
+        self.warmup = next((n for n in called(_WARMUP, _are_flags) if fold(n) not in used), None)
+        self.numbering = [name for name in called(_NUMBERING, are_tags) if fold(name) not in used]
 
     def is_bookkeeping(self, name: str) -> bool:
         marks = (self.chain, self.warmup, self.divergent, LOG_WEIGHTS)
@@ -99,7 +101,7 @@ def _is_text(cells: pl.Series) -> bool:
     return not is_numeral(next(filled, "0"))
 
 
-def _are_tags(cells: pl.Series) -> bool:
+def are_tags(cells: pl.Series) -> bool:
     """Words or whole numbers."""
     return not any(re.fullmatch(_FRACTION, cell or "") for cell in cells)
 

@@ -94,5 +94,10 @@ def _series(column: Any) -> pl.Series:
         return pl.Series(values.astype(float, copy=False), nan_to_null=True)
     if values.dtype.kind in "mM":  # times are neither draws nor labels
         return pl.Series([None] * len(values))
-    texts = (str(int(x) if isinstance(x, bool) else x) for x in values.tolist())
-    return pl.Series([None if text in _MISSING else text for text in texts], dtype=pl.String)
+    return pl.Series([_text(cell) for cell in values.tolist()], dtype=pl.String)
+
+
+def _text(cell: object) -> str | None:
+    """The word None may be a label, such as that of a strategy."""
+    text = str(int(cell) if isinstance(cell, bool) else cell)
+    return None if text in _MISSING and not isinstance(cell, str) else text

@@ -9,9 +9,11 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import Names, listing
-from bayesdec_cli.draws.chains import Chains
+from bayesdec_cli.draws.chains import Chains, Part
 from bayesdec_cli.draws.columns import LOG_WEIGHTS
 from bayesdec_cli.draws.data_frames import columns_of, table_of_columns
+from bayesdec_cli.draws.netcdf import read_fit
+from bayesdec_cli.draws.spread import in_wide_form
 from bayesdec_cli.files.matrix_files import resolve_array
 from bayesdec_cli.files.nodes import Column, Frame, Mapping, Matrix, Node, Scalar
 from bayesdec_cli.files.scope import Scope
@@ -133,7 +135,7 @@ def _open_sources(node: Node, scope: Scope, wanted: Sequence[str]) -> dict[str, 
 
     def gather() -> Chains:
         columns = ((name, array.values) for name, array in arrays.items())
-        return Chains([table_of_columns(columns, node.location.file)], wanted)
+        return in_wide_form(Chains([table_of_columns(columns, node.location.file)], wanted))
 
     with node.blamed():
         version = (*arrays.items(), *wanted)
@@ -147,14 +149,17 @@ def _open(node: Node, scope: Scope, wanted: tuple[str, ...]) -> Chains:
         found += [item] if isinstance(item, Frame) else _matches(item, scope)
 
     def stack() -> Chains:
-        parts = [
-            table_of_columns(columns_of(x.frame), x.location.file) if isinstance(x, Frame) else x
-            for x in dict.fromkeys(found)
-        ]
-        return Chains(parts, wanted, scope.encoding)
+        parts = [_part(each) for each in dict.fromkeys(found)]
+        return in_wide_form(Chains(parts, wanted, scope.encoding))
 
     with node.blamed():
         return scope.files.once(("draws", *found, wanted), stack, scope.encoding)
+
+
+def _part(source: Frame | Path) -> Part:
+    if isinstance(source, Frame):
+        return table_of_columns(columns_of(source.frame), source.location.file)
+    return read_fit(source) if source.suffix.lower() == ".nc" else source
 
 
 def _matches(node: Node, scope: Scope) -> list[Path]:

@@ -1,117 +1,133 @@
-"""Draws in long form have a row for each draw and label. To pool them would mix quantities."""
+"""Telling whether draws are in long form, with a row for each draw and label.
+
+To pool such rows would mix quantities. To take a discrete quantity for a label would be as wrong.
+"""
 
 import re
-from collections import Counter
-from contextlib import suppress
+from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.errors import BayesdecError
-from bayesdec_cli.core.names import listing
-from bayesdec_cli.draws.columns import DrawColumns, cells_of
-from bayesdec_cli.files.tables import Batch, DataTable
+from bayesdec_cli.draws.chains import CHAIN, Chains
+from bayesdec_cli.draws.columns import are_tags
 
 # What melt, pivot_longer, gather_draws and ggmcmc call their columns.
-_KEY = r"(?i)\.?(variable|parameter|param)"
+_VARIABLE = r"(?i)\.?(variable|parameter|param)"
 _VALUE = r"(?i)\.?value"
-# Others, such as run and sample, could as well stand for chains or groups.
-_SURELY_A_DRAW = r"(?i)\.?(draw|iter|sim).*"
+_INDEX = r"[ijk]"
+_LABEL = rf"(?i)(arm|strategy|treatment|trt|variant|option|scenario|group)([_ .]?(id|no))?|{_INDEX}"
+_ROW_NUMBER = r"(?i)id|index|trial"  # These number the draws only if nothing else does.
+_PAST_CHANCE = 20  # rows: so many whole numbers are not drawn in a strict order by chance
+_MOSTLY = 0.8  # of the rows must be told apart by numbers, for those to be taken as labels
 
 
-class LongForm:
-    """Is shown the rows of one table, block by block, and refuses it if it is in long form."""
+class LongForm(NamedTuple):
+    """What the columns are for. `variable` is the label that names the quantity in `value`."""
 
-    def __init__(self, columns: DrawColumns, table: DataTable) -> None:
-        self.columns, self.table = columns, table
-        self.labels = [name for name in columns.texts if not columns.is_bookkeeping(name)]
-        self.numbering = [name for name in columns.numbering if name in table.names]
-        melted = any(re.fullmatch(_VALUE, name) for name in columns.names)
-        keys = [name for name in self.labels if re.fullmatch(_KEY, name)]
-        keys += [name for name in columns.names if melted and name == "variable"]  # even numbers
-        # Rows that have numbers of their own are separate draws, however they are labelled.
-        unnumbered = [] if self.numbering else self.labels
-        self.tallies = {name: _Tally(is_key=melted or name in keys) for name in keys + unnumbered}
-        self._first: tuple[Batch, Array, list[str], int] | None = None
-
-    def add(self, block: Batch, rows: Array, chain: Array | None) -> None:
-        """`rows` are the positions of the block's draws."""
-        for name, tally in list(self.tallies.items()):
-            if not tally.add(cells_of(block, name)[rows]):
-                del self.tallies[name]
-        if self.numbering:
-            self._seek_first_draw(block, rows, np.zeros(len(rows)) if chain is None else chain)
-
-    def finish(self) -> None:
-        for name, tally in self.tallies.items():
-            if tally.is_long:
-                found = listing(list(tally.counts)[:3])
-                raise self.table.error(_advice(f"column {name} has many rows for each of {found}"))
-
-    def _seek_first_draw(self, block: Batch, rows: Array, chain: Array) -> None:
-        """In long form every draw comes again, so it is enough to look for the first."""
-        numbers = [cells_of(block, name)[rows] for name in self.numbering]
-        self._first = self._first or (block, rows, [each[0] for each in numbers], chain[0])
-        top, top_rows, first_numbers, first_chain = self._first
-        again = chain == first_chain
-        for each, number in zip(numbers, first_numbers, strict=True):
-            again &= (each == number).to_numpy()
-        again[0] &= block is not top
-        if not again.any():
-            return
-        at = int(again.argmax())
-        before = top_rows[:at] if block is top else top_rows
-        if self._is_another_label(top, before, block, rows[at]):
-            draw = f"{self.numbering[0]} {first_numbers[0]}"
-            raise block.error(rows[at], _advice(f"{draw} is here for the second time"))
-        self.numbering = []
-
-    def _is_another_label(self, top: Batch, before: Array, block: Batch, row: int) -> bool:
-        """Whether a row that repeats the first draw's number is about something else.
-
-        If not, it is a copy, or it begins a chain that no column names.
-        """
-        sure = any(re.fullmatch(_SURELY_A_DRAW, name) for name in self.numbering)
-        for name in self.labels + self.columns.variables * sure:
-            with suppress(BayesdecError):  # nested values
-                earlier = cells_of(top, name)[before]
-                is_key = name in self.labels or self.columns.chain or earlier.n_unique() == 1
-                if is_key and cells_of(block, name)[int(row)] != earlier[0]:
-                    return True
-        return False
+    numbering: list[str]
+    labels: list[str]
+    variable: str | None
+    value: str | None
 
 
-class _Tally:
-    """The labels in one column. Labels that were drawn at random come in no strict pattern."""
+def long_form_of(source: Chains) -> LongForm | None:
+    """None if each row is a draw. Only columns that could be labels or draw numbers are read."""
+    columns = source.columns
+    value = next((name for name in columns.first_cells if re.fullmatch(_VALUE, name)), None)
+    others = [
+        name
+        for name, cells in columns.first_cells.items()
+        if not (name == value or name in columns.numbering or columns.is_bookkeeping(name))
+        and (name in columns.texts or are_tags(cells) or cells.n_unique() <= len(cells) / 2)
+    ]
+    if not others:
+        return None
+    words = [name for name in others if name in columns.texts]
+    variables = [name for name in words if re.fullmatch(_VARIABLE, name)]
+    variables += [name for name in others if value and name in ("variable", "name")]
+    row_numbers = [name for name in columns.first_cells if re.fullmatch(_ROW_NUMBER, name)]
+    numbering = columns.numbering or row_numbers[:1]
+    others = [name for name in others if name not in numbering]
 
-    MOST_LABELS = 100_000
+    if numbering and source.tags(numbering).is_duplicated().any():
+        labels = _labels_within_draws(source.tags(numbering + others), numbering, words)
+    elif columns.numbering:  # Rows that have numbers of their own are separate draws.
+        labels = []
+    else:
+        numbering, labels = _labels_by_order(source, others, melted=value is not None)
+    if variables and variables[0] not in labels:
+        cells = source.tags(variables[:1])[variables[0]]
+        if cells.is_duplicated().any() and (cells.n_unique() > 1 or (value and labels)):
+            labels.append(variables[0])
+    if not {*columns.variables} - {*labels, *numbering}:  # One of them must hold the draws.
+        labels = labels[:-1]
+    if not labels:
+        return None
+    variable = next((name for name in variables if value and name in labels), None)
+    if variable:  # A vector's index is a label even if it has only one element.
+        labels += [name for name in others if re.fullmatch(_INDEX, name) and name not in labels]
+    return LongForm(numbering, sorted(labels, key=columns.names.index), variable, value)
 
-    def __init__(self, *, is_key: bool) -> None:
-        self.is_key = is_key
-        self.counts: Counter[str] = Counter()
-        self._changes = 0
-        self._last: str | None = None
 
-    def add(self, cells: pl.Series) -> bool:
-        """Whether the labels are still few enough to be those of quantities."""
-        counts = cells.unique_counts()
-        self.counts.update(dict(zip(cells.unique(maintain_order=True), counts, strict=True)))
-        self._changes += int((cells != cells.shift(fill_value=self._last)).sum())
-        self._last = cells[-1]
-        return len(self.counts) <= self.MOST_LABELS
+def _labels_within_draws(tags: pl.DataFrame, numbering: list[str], words: list[str]) -> list[str]:
+    """The columns that tell a draw's rows apart. With none, the rows are of unnamed chains."""
+    draw = [CHAIN, *numbering]
+    draws = told_apart = tags.n_unique(draw)
 
-    @property
-    def is_long(self) -> bool:
-        sizes = set(self.counts.values())
-        if len(self.counts) < 2 or sizes == {1}:
+    def filled(labels: list[str]) -> float:
+        """The share that is there of all the combinations of a draw and these labels."""
+        return tags.n_unique(draw + labels) / (draws * tags.n_unique(labels))
+
+    def is_sure(name: str) -> bool:
+        return name in words or bool(re.fullmatch(_LABEL, name))
+
+    labels: list[str] = []
+    others = [name for name in tags.columns if name not in draw]
+    for name in sorted(others, key=lambda name: (name not in words, -filled([name]))):
+        if told_apart == tags.height:
+            break
+        count = tags.n_unique([*draw, *labels, name])
+        if count > told_apart and (is_sure(name) or filled([*labels, name]) > 1 / 2):
+            labels, told_apart = [*labels, name], count
+    is_even = tags.group_by(draw + labels).len(" rows")[" rows"].n_unique() == 1
+    return labels if is_even or told_apart >= _MOSTLY * tags.height else [*filter(is_sure, labels)]
+
+
+def _labels_by_order(
+    source: Chains, names: list[str], *, melted: bool
+) -> tuple[list[str], list[str]]:
+    """The numbering, if any, and the labels, where no column is called a draw's number."""
+    first, words = source.columns.first_cells, source.columns.texts
+    named = [name for name in names if name in words or re.fullmatch(_LABEL, name)]
+    ordered = [
+        name
+        for name in names
+        if name not in source.wanted and are_tags(first[name]) and _is_in_order(first[name])
+    ]
+    if not (names := [name for name in names if name in named or name in ordered]):
+        return [], []
+    tags = source.tags(names)
+    is_large, chains = tags.height >= _PAST_CHANCE, tags[CHAIN].n_unique()
+
+    def is_label(name: str) -> bool:
+        counts = tags[name].unique_counts().to_numpy()
+        if counts.max() == 1 or tags.n_unique([CHAIN, name]) == chains:
             return False
-        in_runs, in_turn = len(self.counts) - 1, self.counts.total() - 1
-        return self.is_key or (len(sizes) == 1 and self._changes in (in_runs, in_turn))
+        if melted and name in named:
+            return True
+        is_even = counts.max() - counts.min() <= (1 if is_large and counts.min() > 1 else 0)
+        return is_even and (is_large or melted or name in named) and _is_in_order(tags[name])
+
+    labels = list(filter(is_label, names))
+    numbers = [name for name in labels if name not in named]
+    if numbers and labels[1:] and not tags.select(CHAIN, *labels).is_duplicated().any():
+        number = max(numbers, key=lambda name: tags[name].n_unique())  # or there is just one draw
+        return [number], [name for name in labels if name != number]
+    return [], labels
 
 
-def _advice(sign: str) -> str:
-    return (
-        f"{sign}, so these draws are in long form; give each quantity a column of its own, with "
-        "one row to a draw (or, if these are chains, tell them apart in a column called chain)"
-    )
+def _is_in_order(cells: pl.Series) -> bool:
+    """In strict turns or equal runs, as labels that were drawn at random are not."""
+    lengths, values = cells.rle().struct.unnest()
+    period = values.n_unique()
+    return lengths[:-1].n_unique() <= 1 and values[period:].equals(values[:-period])

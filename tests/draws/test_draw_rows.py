@@ -1,5 +1,7 @@
 """Which rows of a table are draws, whether it is a file or comes from Python."""
 
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -128,23 +130,88 @@ def test_masked_values_are_not_data():
         solved({"draws": {"y": masked}, "loss": "L2"})
 
 
+def spread(draws, **keys):
+    source = bayesdec.load({"draws": draws, **keys}).draws
+    names = source.variables()
+    return {name: list(source.fetch(names).columns[name]) for name in names}
+
+
 @pytest.mark.parametrize(
-    "columns",
+    ("columns", "first", "second"),
     [
-        {".draw": [1, 1, 2, 2], "name": ["a", "b"] * 2},
-        {"draw": [1, 2, 1, 2], "i": [1, 1, 2, 2]},
-        {"chain": [1, 1, 1, 1], "iteration": [1, 2, 2, 1], "i": [1, 2, 1, 2]},
-        {"run": [1, 2, 2, 1], "strategy": ["a", "b", "a", "b"]},
-        {"variable": ["a", "a", "a", "b"]},
-        {"variable": [0, 0, 1, 1], "value": [1, 2, 3, 4]},
-        {"strategy": ["None", "5-FU"] * 2},
-        {"strategy": ["a", "a", "b", "b"]},
+        ({".draw": [1, 1, 2, 2], "name": ["a", "b"] * 2}, "y[a]", "y[b]"),
+        ({"draw": [1, 1, 2, 2], "school": [7, 8] * 2}, "y[7]", "y[8]"),
+        ({"draw": [9, 9, 10, 10], "dose": [0.5, 1.5] * 2}, "y[0.5]", "y[1.5]"),
+        ({"chain": [1, 1, 2, 2], "iteration": [1] * 4, "j": [1, 2] * 2}, "y[1]", "y[2]"),
+        ({"strategy": ["None", "5-FU"] * 2}, "y[None]", "y[5-FU]"),
+        ({"arm": [0, 1] * 2}, "y[0]", "y[1]"),
+        ({"case": [1, 1, 2, 2], "variable": ["a", "b"] * 2}, "a", "b"),
+        ({"Iteration": [1, 1, 2, 2], "Parameter": ["b[1]", "s"] * 2}, "b[1]", "s"),
+        ({".draw": [1, 1, 2, 2], "i": [1, None] * 2, ".variable": ["b", "s"] * 2}, "b[1]", "s"),
     ],
 )
-def test_long_form_is_never_pooled(as_draws, columns):
-    draws = as_draws(columns | {"y": [1.5, 20.5, 2.5, 21.5]})
-    with pytest.raises(bayesdec.BayesdecError, match="long form"):
-        solved({"draws": draws, "loss": {"a": "y", "b": 0}})
+def test_long_form_is_spread_out(as_draws, columns, first, second):
+    value = "y" if first.startswith("y") else "value"
+    draws = as_draws(columns | {value: [1.5, 20.5, 2.5, 21.5]})
+    assert spread(draws) == {first: [1.5, 2.5], second: [20.5, 21.5]}
+
+
+def test_long_form_keeps_chains_weights_and_warm_up(shell):
+    rows = [
+        f"{chain},{sim},{int(sim == 0)},{sim},{strategy},{cost * sim}"
+        for strategy, cost in (("A", 10), ("B", 100))
+        for chain in (1, 2)
+        for sim in (0, 1, 3)
+    ]
+    shell.write("d.csv", "\n".join(["chain,sim,warmup,w,strategy,cost", *rows]))
+    problem = "draws: d.csv\nweights: w\nloss:\n  a: cost[B] - cost[A]"
+    assert mean_and_count(shell, problem) == (approx(90 * (1 + 9) / 4), 4)
+
+
+def test_a_shuffled_data_frame_of_a_dataset_gives_the_same_draws():
+    xarray, random = pytest.importorskip("xarray"), np.random.default_rng(0)
+    shapes = {"mu": {}, "theta": {"school": 3}, "b": {"school": 3, "year": 2}}
+    fit = xarray.Dataset(
+        {
+            name: (["chain", "draw", *sizes], random.normal(size=(2, 12, *sizes.values())))
+            for name, sizes in shapes.items()
+        },
+        {"school": list("ABC")},
+    )
+    long = (
+        fit.to_dataframe().sample(frac=1, random_state=0).sort_index(level=0, sort_remaining=False)
+    )
+    assert spread(long) == spread(fit)
+    assert list(loaded(long).draws.fetch(["mu"]).chain) == [0] * 12 + [1] * 12
+
+
+@pytest.mark.parametrize(
+    ("rows", "fault"),
+    [
+        ("sim,arm,y\n1,a,1\n1,b,2\n2,a,3\n", "d.csv:4: sim 2 has no row for arm 'b'"),
+        ("sim,arm,y\n1,a,1\n1,b,2\n1,b,3\n", "d.csv:4: sim 1 has a second row for arm 'b'"),
+        ("variable,value\na,1\na,2\nb,3\n", "d.csv:3: this draw has no row for variable 'b'"),
+        ("sim,arm,y\n1,a,1\n1,b,2\n2,a,\n2,b,4\n", "d.csv:4: column y has no value"),
+        ("sim,arm,y,.log_weight\n1,a,1,0\n1,b,2,1\n", "d.csv:3: column .log_weight must be"),
+    ],
+)
+def test_faults_in_long_form_are_located(shell, rows, fault):
+    shell.write("d.csv", rows)
+    assert fault in shell.error("posterior -", "draws: d.csv")
+
+
+def test_a_saved_fit_is_read(tmp_path):
+    pytest.importorskip("h5netcdf")
+    xarray = pytest.importorskip("xarray")
+    theta = ("chain", "draw", "school"), [[[1, 10]], [[2, 20]]]
+    posterior = xarray.Dataset({"theta": theta}, {"school": ["A", "B"]})
+    xarray.DataTree.from_dict({"posterior": posterior}).to_netcdf(tmp_path / "fit.nc")
+    assert spread(str(tmp_path / "fit.nc")) == {"theta[A]": [1, 2], "theta[B]": [10, 20]}
+
+
+def test_a_saved_fit_needs_the_extra(shell, monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5netcdf", None)
+    assert "bayesdec[netcdf]" in shell.error("posterior -", "draws: fit.nc")
 
 
 @pytest.mark.parametrize(
