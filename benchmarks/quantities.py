@@ -1,4 +1,4 @@
-"""Decisions from draws, and from two beta posteriors."""
+"""Decisions from draws, from two beta posteriors, and from a row for each user."""
 
 import json
 from collections.abc import Iterator
@@ -27,6 +27,30 @@ def run() -> Iterator[Row]:
     ours, script = race(bayesdec("solve ab.yaml --json"), rival("ab_scipy"))
     np.testing.assert_allclose(ours.json()["evpi"], script.json()["evpi"], rtol=0.02)
     yield faster("A/B test", ours, "scipy.stats, 1M draws", script, 1)
+
+    write_users(5_000_000)
+    ours, script = race(bayesdec("solve users.yaml --json"), rival("ab_pandas"), repeats=3)
+    np.testing.assert_allclose(ours.json()["evpi"], script.json()["evpi"], rtol=0.02)
+    yield faster("A/B test from a CSV of 5M users", ours, "pandas and scipy.stats", script, 2)
+
+
+def write_users(count: int) -> None:
+    rng = np.random.default_rng(4)
+    bought = rng.random(count) < 0.05
+    users = {
+        "user": np.arange(count),
+        "variant": pl.Series(["A", "B"]).gather(rng.integers(2, size=count)),
+        "bought": bought.astype(int),
+        "revenue": bought * rng.gamma(4, 10, count).round(2),
+    }
+    pl.DataFrame(users).write_csv("users.csv")
+    cases = {"file": "users.csv", "column": "bought"}
+    unknowns = {
+        name: {"prior": "flat", "data": {"binomial": cases | {"where": {"variant": variant}}}}
+        for name, variant in (("old", "A"), ("new", "B"))
+    }
+    problem = {"unknowns": unknowns, "utility": {"keep": "old", "ship": "new"}}
+    Path("users.yaml").write_text(json.dumps(problem))
 
 
 def write_draws(count: int) -> None:

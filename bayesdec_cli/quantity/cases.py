@@ -37,7 +37,7 @@ class Cells:
 
     def distinct(self, column: int) -> pl.Series:
         if column not in self._distinct:
-            self._distinct[column] = self.text[column].drop_nulls().unique()
+            self._distinct[column] = self.text[column].drop_nulls().unique(maintain_order=True)
         return self._distinct[column]
 
     def among(self, column: int, values: list[str]) -> Array:
@@ -251,7 +251,10 @@ def _refuse_totals(batch: Batch, chosen: Array, text_columns: list[int]) -> None
     """A spreadsheet's closing Total or Mean would pass for one more case."""
     if 0 in text_columns:
         return
-    labels = batch.text([0])[0].fill_null("")
+    try:
+        labels = batch.text([0])[0].fill_null("")
+    except BayesdecError:  # a column of lists, say, which holds no labels
+        return
     for row in range(batch.height - 1, max(batch.height - _MOST_CLOSING_ROWS, 0), -1):
         if not is_statistic(label := labels[row]):
             return

@@ -19,10 +19,16 @@ from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.data import Flat
 from bayesdec_cli.quantity.estimates import Estimates
 from bayesdec_cli.quantity.plot import belief_charts, losses_chart
-from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem
+from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem, Unknown
 from bayesdec_cli.quantity.summaries import ModeRemarks, Summaries, Summary, spread, summary
 
 _CLEARLY_MORE = 1e-4  # a difference between chances of being best that is worth a remark
+_CLEAR_LEAD = 0.75  # a chance of being best below which the answer says "only"
+_NEARLY_SURE = 0.999  # above this, a simulated chance has too few misses to be told from 1
+_NEXT_COUNT = {
+    "poisson": "{{poisson: {{mean: {}}}}}",
+    "binomial": "{{binomial: {{trials: 100, p: {}}}}}",
+}
 _ERROR_OF_THE_GAP = (
     " The error of the gap is the standard error of the difference from the best action."
 )
@@ -55,7 +61,7 @@ class ActionsView(View[ActionsSolution]):
 
     def _answer(self) -> str:
         solution, chances = self.result, self.result.probability_best
-        answer = phrases.caution(solution) + phrases.sentence(phrases.choose(solution))
+        answer = phrases.caution(solution) + self._choice()
         if rivals := listing(solution.close_rivals):
             answer += (
                 f" Its lead over {rivals} is within simulation error, so it could be reversed."
@@ -68,6 +74,24 @@ class ActionsView(View[ActionsSolution]):
                 f"({percent(chances[often])} against {percent(own)})."
             )
         return answer
+
+    def _choice(self) -> str:
+        """The action with how sure it is and what is at stake, and then its expected loss."""
+        solution = self.result
+        choice = f"choose {solution.actions.label(solution.choice)}"
+        figures = phrases.choose(solution).removeprefix(choice)
+        if len(solution.actions) == 1:
+            return phrases.sentence(choice + figures)
+        chance = solution.probability_best[solution.action]
+        if chance < _CLEAR_LEAD and not solution.ties:
+            choice += f", though its chance of being best is only {percent(chance)}"
+        else:
+            shown = f"over {percent(_NEARLY_SURE)}" if chance > _NEARLY_SURE else percent(chance)
+            choice += f": its chance of being best is {shown}"
+        if math.isfinite(regret := solution.regret[solution.action]):
+            what = "regret, allowing for risk," if solution.measure.attitude else "expected regret"
+            choice += f", and its {what} is {phrases.amount(solution.measure, regret)}"
+        return phrases.sentence(choice + figures)
 
     def sheet(self) -> Sheet:
         solution = self.result
@@ -111,6 +135,7 @@ class EstimatesView(View[Estimates]):
                 amount = phrases.amount(solution.measure, only.expected_loss)
                 answer += f" Its expected {loss.name} loss is {amount}."
         yield Answer(phrases.caution(solution) + answer)
+        yield from _rates(shown, solution.problem.unknowns)
         header = ["unknown", "estimate", "expected loss", "2.5%", "97.5%"]
         yield Table("Each estimate, beside the central 95% of the belief", header, rows)
         yield from left_out(len(solution.estimates), "unknowns")
@@ -193,6 +218,20 @@ class QuantityRisksView(RisksView):
     def working(self) -> Iterable[Block]:
         assert isinstance(self.result.problem, QuantityProblem)
         return explain.beliefs(self.result.problem.unknowns)
+
+
+def _rates(estimated: Iterable[str], unknowns: Mapping[str, Unknown]) -> Iterator[Block]:
+    """Who stocks a quantile of the rate of demand, and not of demand, stocks too little."""
+    data = {name: unknowns[name].data for name in estimated if name in unknowns}
+    kinds = {name: each.kind for name, each in data.items() if each and each.kind in _NEXT_COUNT}
+    if kinds:
+        first = next(iter(kinds))
+        subject = "The estimate" if len(kinds) == 1 else "Each estimate"
+        yield (
+            f"{subject} of {listing(kinds)} is of the rate, not of the next count, which varies "
+            "more. For that, estimate an unknown that depends on the rate, such as "
+            f"count: {{prior: {_NEXT_COUNT[kinds[first]].format(first)}}}."
+        )
 
 
 def _remarks(modes: Mapping[str, ModeRemarks], diagnostics: Diagnostics) -> Iterator[Block]:
