@@ -110,6 +110,8 @@ class Blend:
 def random_family(rng):
     """A distribution in our notation and scipy's, at a scale from 0.001 to 1,000."""
     centre, scale, shape = rng.normal(0, 3), 10 ** rng.uniform(-3, 3), rng.uniform(0.6, 9)
+    share, skewed = shape / 9, stats.lognorm(shape / 6, centre, scale)
+    ends = {"min": centre, "mode": centre + share * scale, "max": centre + scale}
     families = [
         ("normal", {"mean": centre, "sd": scale}, stats.norm(centre, scale)),
         ("gamma", {"shape": shape, "scale": scale}, stats.gamma(shape, 0, scale)),
@@ -127,6 +129,9 @@ def random_family(rng):
             {"df": shape + 3, "mean": centre, "scale": scale},
             stats.t(shape + 3, centre, scale),
         ),
+        ("triangular", ends, stats.triang(share, centre, scale)),
+        ("pert", ends, stats.beta(1 + 4 * share, 5 - 4 * share, centre, scale)),
+        ("percentiles", {str(p): skewed.ppf(p / 100) for p in (5, 50, 95)}, skewed),
     ]
     name, parameters, rival = families[rng.integers(len(families))]
     return {name: parameters}, rival

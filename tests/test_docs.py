@@ -15,8 +15,8 @@ from conftest import ROOT
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands.main import COMMANDS, main
+from bayesdec_cli.commands.schema import schema_text
 from bayesdec_cli.core import limits
-from bayesdec_cli.distributions import read as distributions
 from bayesdec_cli.distributions import read_losses as point_losses
 from bayesdec_cli.files import template
 from bayesdec_cli.files.loading import examples
@@ -26,7 +26,7 @@ from bayesdec_cli.search import read as search
 from bayesdec_cli.search import read_locations as locations
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-SCHEMA = json.loads((ROOT / "bayesdec_cli/problem.schema.json").read_text())
+SCHEMA = json.loads(schema_text())
 
 
 def page(name):
@@ -112,9 +112,6 @@ def test_the_schema_has_the_readers_keys():
 
     defined, top = SCHEMA["definitions"], SCHEMA["properties"]
     assert set(top) == flat([template.COMMON_KEYS, *(kind.keys for kind in KINDS)])
-    assert keys(defined["distribution"]) == {*distributions.KINDS, "weight"}
-    for family, parameters in distributions.FAMILIES.items():
-        assert keys(defined[family]) == flat(parameters)
     for kind, fields in read_data.DATA_KEYS.items():
         assert keys(defined["data"]["properties"][kind]) - {"n"} == flat(fields)
     words, with_options = defined["named-loss"]["anyOf"]

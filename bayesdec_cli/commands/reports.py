@@ -180,9 +180,9 @@ def example(name: str | None, schema: bool) -> None:
       bayesdec example vaccine > vaccine.yaml
     """
     if schema:
-        from importlib.resources import files
+        from bayesdec_cli.commands.schema import schema_text
 
-        write(files(bayesdec).joinpath("problem.schema.json").read_text(encoding="utf-8"))
+        write(schema_text())
         return
     if name:
         write(bayesdec.example(name))

@@ -14,8 +14,11 @@ from bayesdec_cli.distributions.family import Domain, Family, Parameter, special
 
 
 class Counts(Family):
-    discrete = True
+    discrete = counted = True
     low = 0.0
+
+    def log_base(self, x: Array) -> Array:
+        return np.where(x == np.floor(x), super().log_base(x), -np.inf)
 
     def mode_near(self, peak: float) -> Mode:
         """The probabilities rise as far as `peak`; if it is whole, the count below it ties."""

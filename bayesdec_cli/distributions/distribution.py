@@ -38,6 +38,9 @@ class Distribution(Belief):
 
     low, high = -math.inf, math.inf
     centre = precision = decay = 0.0
+    # A discrete distribution takes the counts from 0 if it is `counted`, and any `listed` values.
+    counted = False
+    listed: Array = np.empty(0)
     spelling: tuple[str, ...] = ()  # the keys that the file used, where it had a choice
 
     @abstractmethod
@@ -73,8 +76,6 @@ class Distribution(Belief):
     def log_base(self, x: Array) -> Array:
         """The log of the base measure: the log density, less its `precision` and `decay` terms."""
         inside = (self.low <= x) & (x <= self.high)
-        if self.discrete:
-            inside &= x == np.floor(x)
         with np.errstate(all="ignore"):
             return np.where(inside, self._log_base(x), -np.inf)
 
@@ -118,7 +119,7 @@ class Distribution(Belief):
         grid = self.grid()
         if self.discrete:
             near = np.round(peaks(lambda x: self.log_density(np.round(x)), grid))
-            found, blur = np.unique(near[:, None] + [-1, 0, 1]), 0.0
+            found, blur = np.union1d(near[:, None] + [-1, 0, 1], self.listed), 0.0
         else:
             found = peaks(self.log_density, grid)
             blur = _SAME_MODE * float(np.ptp(self.interval(0.99)))
@@ -142,11 +143,14 @@ class Distribution(Belief):
     def _edges(self, centre: Array, radius: float) -> tuple[Array, Array]:
         """Of the interval (low, high] that holds what is within `radius` of `centre`."""
         if self.discrete:
-            return np.ceil(centre - radius - _WHOLE) - 1, centre + radius + _WHOLE
+            # A value on an edge is inside, even where rounding puts it just outside.
+            reach = radius + _WHOLE * min(radius, 1) + 2 * np.spacing(abs(centre) + radius)
+            return centre - reach, centre + reach
         return centre - radius, centre + radius
 
     def likeliest_centre(self, radius: float) -> float:
         centres = self._count_centres(radius) if self.discrete else self._level_centres(radius)
+        centres = np.concatenate([centres, self.listed, self.listed + radius, self.listed - radius])
         low, high = self._edges(centres, radius)
         missed = self.cdf(low) + self.sf(high)
         return float(centres[np.argmax(missed <= missed.min() * (1 + 100 * ROUNDING))])
@@ -184,7 +188,13 @@ def survey(distributions: Sequence[Distribution]) -> Array:
     landmarks = landmarks[np.isfinite(landmarks)]
     if parts[0].discrete:
         points = np.concatenate([landmarks, _MAGNITUDES, breaks, breaks + 1, np.arange(64)])
-        return np.unique(np.clip(np.round(points), 0, LARGEST_COUNT))
+        points = np.unique(np.clip(np.round(points), 0, LARGEST_COUNT))
+        if len(listed := np.concatenate([part.listed for part in parts])):
+            # The cdf leaps at a listed value, so points on both sides of it are needed.
+            leaps = np.append(listed, 0)
+            before, after = np.nextafter(leaps, -np.inf), np.floor(leaps) + 1
+            points = np.unique(np.concatenate([points, leaps, before, np.floor(before), after]))
+        return points
     # Densities can change at any scale far out, and next to the ends that 0 and 1 give them.
     origins = [float(np.median(landmarks)), *np.intersect1d(breaks, [0, 1])]
     tails = []

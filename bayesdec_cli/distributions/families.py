@@ -16,6 +16,7 @@ from bayesdec_cli.distributions.family import Domain, Family, Parameter, special
 _LOG_ROOT_TAU = math.log(math.tau) / 2
 _erfc = np.vectorize(math.erfc, otypes=[float])
 _CENTRE = Parameter("mean", Domain.REAL, attribute="centre")
+_MOMENTS = Parameter("mean"), Parameter("sd")
 
 
 def numerical_log_mgf(distribution: Distribution, t: float) -> float:
@@ -68,10 +69,10 @@ class Symmetric(Family):
 class Normal(Symmetric):
     name = "normal"
     parameters = (
-        _CENTRE,
-        Parameter("variance", instead_of="sd", convert=math.sqrt),
-        Parameter("sd", attribute="scale"),
-        Parameter("covariance", instead_of="sd"),
+        _CENTRE._replace(shape="numbers"),
+        Parameter("variance", instead_of="sd", convert=math.sqrt, shape="numbers"),
+        Parameter("sd", attribute="scale", shape="numbers"),
+        Parameter("covariance", instead_of="sd", shape="matrix"),
     )
 
     def __init__(self, mean: float, sd: float) -> None:
@@ -188,12 +189,17 @@ class Gamma(Family):
         Parameter("rate"),
         Parameter("scale", instead_of="rate", convert=lambda scale: 1 / scale),
     )
+    moments: ClassVar[tuple[Parameter, ...]] = _MOMENTS
 
     shape: float
     rate: float
 
     def __post_init__(self) -> None:
         self.low, self.decay, self.scale = 0.0, self.rate, 1 / self.rate
+
+    @staticmethod
+    def from_moments(mean: Any, sd: Any) -> tuple[Any, ...]:
+        return mean / sd * (mean / sd), mean / sd / sd
 
     @property
     def mean(self) -> float:
@@ -235,6 +241,7 @@ class Gamma(Family):
 class Exponential(Gamma):
     name = "exponential"
     parameters = (Parameter("rate"),)
+    moments = ()
 
     def __init__(self, rate: float) -> None:
         super().__init__(1.0, rate)
@@ -244,10 +251,20 @@ class Exponential(Gamma):
 class Beta(Family):
     name = "beta"
     parameters = Parameter("alpha", Domain.SHAPE), Parameter("beta", Domain.SHAPE)
+    moments = Parameter("mean", Domain.PROPORTION), Parameter("sd")
 
     alpha: float
     beta: float
     low, high = 0.0, 1.0
+
+    @staticmethod
+    def from_moments(mean: Any, sd: Any) -> tuple[Any, ...]:
+        total = mean * (1 - mean) / sd**2 - 1
+        return mean * total, (1 - mean) * total
+
+    @staticmethod
+    def largest_sd(mean: float) -> float:
+        return math.sqrt(mean * (1 - mean))
 
     @property
     def mean(self) -> float:
@@ -339,10 +356,16 @@ class Uniform(Family):
 class Lognormal(Family):
     name = "lognormal"
     parameters = Parameter("meanlog", Domain.LOG), Parameter("sdlog")
+    moments = _MOMENTS
     low = 0.0
 
     def __init__(self, meanlog: float, sdlog: float) -> None:
         self.meanlog, self.sdlog, self.log = meanlog, sdlog, Normal(meanlog, sdlog)
+
+    @staticmethod
+    def from_moments(mean: Any, sd: Any) -> tuple[Any, ...]:
+        variance = np.logaddexp(0, 2 * np.log(sd / mean))  # log(1 + (sd / mean)^2)
+        return np.log(mean) - variance / 2, np.sqrt(variance)
 
     @property
     def mean(self) -> float:

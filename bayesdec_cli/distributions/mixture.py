@@ -22,6 +22,8 @@ class Mixture(Distribution):
         self.weights = np.array([weight for weight, _ in self._components])
         self.parts = [part for _, part in self._components]
         self.discrete = self.parts[0].discrete
+        self.counted = any(part.counted for part in self.parts)
+        self.listed = np.unique(np.concatenate([part.listed for part in self.parts]))
         self.low = min(part.low for part in self.parts)
         self.high = max(part.high for part in self.parts)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.distributions.distribution import TINY, Distribution
+from bayesdec_cli.distributions.elicited import Percentiles
 from bayesdec_cli.distributions.families import Lognormal, Normal
 from bayesdec_cli.distributions.points import Points
 
@@ -26,12 +27,16 @@ class NormalScores(NamedTuple):
 
     def values_at(self, z: Array) -> Array:
         values = np.interp(z, self.scores, self.values)
-        return np.asarray(np.ceil(values) if self.discrete else values)
+        if not self.discrete:
+            return np.asarray(values)
+        # The next count, unless a listed value comes first.
+        following = self.values[np.searchsorted(self.scores[:-1], z, side="right")]
+        return np.asarray(np.minimum(np.ceil(values), following))
 
 
 def from_normal(belief: Distribution | Points) -> Callable[[Array], Array]:
     """What turns standard normal values into those with the same tail probabilities."""
-    if isinstance(belief, Normal | Lognormal):
+    if isinstance(belief, Normal | Lognormal | Percentiles):
         return belief.from_normal
     return _scores(belief).values_at
 
@@ -42,7 +47,9 @@ def _scores(belief: Distribution | Points) -> NormalScores:
         return _tabulate(belief)
     assert belief.weights is not None
     above = np.append(belief.weights[::-1].cumsum()[-2::-1], 0)
-    return NormalScores(belief.values, _score(belief.weights.cumsum(), above), discrete=True)
+    # Each value comes twice, with the scores at which it starts and stops.
+    scores = np.append(-FURTHEST - 1, _score(belief.weights.cumsum(), above)).repeat(2)[1:-1]
+    return NormalScores(belief.values.repeat(2), scores, discrete=False)
 
 
 def _tabulate(distribution: Distribution) -> NormalScores:

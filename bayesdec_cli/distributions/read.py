@@ -9,23 +9,23 @@ import numpy as np
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import Names, counted, fold, listing
-from bayesdec_cli.distributions import counts, families
-from bayesdec_cli.distributions.distribution import Distribution
-from bayesdec_cli.distributions.family import Domain, Family, Parameter
+from bayesdec_cli.distributions import counts, elicited, families
+from bayesdec_cli.distributions.distribution import ROUNDING, Distribution
+from bayesdec_cli.distributions.family import Domain, Family, Keys, Parameter
 from bayesdec_cli.distributions.mixture import Mixture
 from bayesdec_cli.distributions.multinormal import Blend, MultiNormal
+from bayesdec_cli.distributions.read_elicited import READERS
 from bayesdec_cli.files.formulas import is_distribution_call
 from bayesdec_cli.files.matrix_files import resolve
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Scope
 
-_NAMED: dict[str, type[Family]] = {
+FAMILIES: dict[str, type[Family]] = {
     family.name: family
-    for module in (families, counts)
+    for module in (families, counts, elicited)
     for family in vars(module).values()
     if isinstance(family, type) and issubclass(family, Family) and "name" in vars(family)
 }
-FAMILIES = {name: family.keys() for name, family in _NAMED.items()}
 KINDS = (*FAMILIES, "mixture")
 _SHORT_NAMES = {"n": "normal", "gaussian": "normal", "u": "uniform", "t": "student-t"}
 _LOG_MAGNITUDE = math.floor(math.log(limits.MAGNITUDE))
@@ -43,19 +43,62 @@ def read_distribution(
     kind = node.one_of("a distribution", fields, *KINDS)
     if kind == "mixture":
         return _read_mixture(fields[kind], scope)
-    given = read_keys(fields[kind], f"a {kind} distribution", FAMILIES[kind])
+    if kind in READERS:
+        return READERS[kind](fields[kind], scope)
+    family = FAMILIES[kind]
+    given = read_keys(fields[kind], f"a {kind} distribution", keys_in_use(family, fields[kind]))
     if kind == "normal" and not isinstance(given["mean"], Scalar):
         return _read_multi_normal(given, scope)
     if matrix := given.get("covariance"):
         raise matrix.error("a 'covariance' needs a list for its 'mean'; use 'variance'")
     values = {key: read_parameter(kind, key, value, scope) for key, value in given.items()}
-    for each in _NAMED[kind].parameters:
+    by_moments = tuple(given) == family.moment_keys()
+    _check_order(family, values, given)
+    arguments = _from_moments(family, values, given["sd"]) if by_moments else values.values()
+    distribution = family(*arguments)
+    distribution.spelling = tuple(given)
+    return distribution
+
+
+def keys_in_use(family: type[Family], node: Node) -> Keys:
+    """The family's own parameters, or a mean and an sd where it has those and the file does."""
+    if not any(map(node.get, family.moment_keys())):
+        return family.keys()
+    for each in family.parameters:
+        if rival := node.get(each.key):
+            own = listing(f"'{p.key}'" for p in family.parameters if not p.instead_of)
+            raise rival.error(f"a {family.name} distribution takes {own}, or else 'mean' and 'sd'")
+    return family.moment_keys()
+
+
+def _from_moments(family: type[Family], values: dict[str, float], node: Node) -> list[float]:
+    mean, sd = values.values()
+    what = f"a {family.name} distribution with mean {mean:.12g}"
+    if sd >= (most := family.largest_sd(mean)) * (1 - ROUNDING):
+        raise node.error(f"{what} must have an 'sd' below {most:.6g}, not {sd:.12g}")
+    arguments = list(map(float, family.from_moments(mean, sd)))
+    for each, value in zip(family.parameters, arguments, strict=False):
+        most = limits.COUNT if each.domain is Domain.SHAPE else limits.MAGNITUDE
+        if each.domain is not Domain.LOG and not 1 / limits.MAGNITUDE <= value <= most:
+            raise node.error(
+                f"{what} and this 'sd' has '{each.key}' {value:.3g}, "
+                f"which must be from {1 / limits.MAGNITUDE:g} to {most:g}"
+            )
+    return arguments
+
+
+def _check_order(family: type[Family], values: dict[str, float], given: dict[str, Node]) -> None:
+    for each in family.parameters:
         if each.above and values[each.key] <= (least := values[each.above]):
             message = f"'{each.key}' must be above '{each.above}', which is {least:.12g}"
             raise given[each.key].error(message)
-    distribution = _NAMED[kind](*values.values())
-    distribution.spelling = tuple(given)
-    return distribution
+    for each in filter(lambda each: each.between, family.parameters):
+        least, most = (values[key] for key in each.between)
+        if not least <= (value := values[each.key]) <= most:
+            ends = " to ".join(f"'{key}'" for key in each.between)
+            raise given[each.key].error(
+                f"'{each.key}' must lie from {ends} ({least:.12g} to {most:.12g}), not {value:.12g}"
+            )
 
 
 def refuse_call(node: Node, around: str = "{}") -> None:
@@ -66,7 +109,10 @@ def refuse_call(node: Node, around: str = "{}") -> None:
     name = _SHORT_NAMES.get(fold(typed), fold(typed).replace("_", "-"))
     if name not in FAMILIES:
         raise node.error(Names("distribution", FAMILIES).unknown(typed))
-    groups = [(key,) if isinstance(key, str) else key for key in FAMILIES[name]]
+    if name in READERS:
+        raise node.error(f"write it as in {around.format(f'{{{name}: {FAMILIES[name].example}}}')}")
+    keys = FAMILIES[name].keys()
+    groups = [(key,) if isinstance(key, str) else key for key in keys]
     values = [*re.split(r"\s*,\s*", inside.strip()), *["..."] * len(groups)]
     pairs, rivals = [], ""
     for group, value in zip(groups, values, strict=False):
@@ -79,7 +125,7 @@ def refuse_call(node: Node, around: str = "{}") -> None:
     raise node.error(f"a distribution names its parameters; write {meant}{rivals}")
 
 
-def read_keys(node: Node, what: str, keys: tuple[str | tuple[str, ...], ...]) -> dict[str, Node]:
+def read_keys(node: Node, what: str, keys: Keys) -> dict[str, Node]:
     """A mapping's values in the order of `keys`, with one from each tuple of rival keys."""
     required = [key for key in keys if isinstance(key, str)]
     rivals = [key for group in keys if isinstance(group, tuple) for key in group]
@@ -104,7 +150,8 @@ def _require_one(node: Mapping, what: str, rivals: tuple[str, ...]) -> None:
 
 def read_parameter(kind: str, key: str, node: Node, scope: Scope) -> float:
     """A parameter in its family's own terms: a variance becomes an sd, and a scale a rate."""
-    declared = (each for each in _NAMED[kind].parameters if each.key == key)
+    family = FAMILIES[kind]
+    declared = (each for each in (*family.parameters, *family.moments) if each.key == key)
     parameter = next(declared, Parameter(key))
     value = _read_within(parameter.domain, key, node, scope)
     return parameter.convert(value) if parameter.convert else value
@@ -124,6 +171,10 @@ def _read_within(domain: Domain, key: str, node: Node, scope: Scope) -> float:
             return scope.real(node, what, least=-_LOG_MAGNITUDE, most=_LOG_MAGNITUDE)
         case Domain.PROBABILITY:
             return scope.probability(node, what)
+        case Domain.PROPORTION:
+            if (value := scope.probability(node, what)) in (0, 1):
+                raise node.error(f"{what} must be above 0 and below 1, not {value:g}")
+            return value
         case Domain.COUNT:
             return scope.whole(node, what, most=limits.COUNT)
         case Domain.MEAN_COUNT:
@@ -159,7 +210,7 @@ def require_alike(nodes: list[Node], found: list[Distribution | Blend], names: l
     def sort(each: Distribution | Blend) -> str:
         if isinstance(each, list):
             return f"a density in {len(each[0][1].mean)} dimensions"
-        return "counts" if each.discrete else "a density of one number"
+        return "counts or listed values" if each.discrete else "a density of one number"
 
     for node, each, name in zip(nodes, found, names, strict=True):
         if sort(each) != sort(found[0]):

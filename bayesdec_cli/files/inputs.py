@@ -16,7 +16,7 @@ from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Sequence
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.settings import step_into
+from bayesdec_cli.files.settings import is_listed_probability, step_into
 from bayesdec_cli.files.state_table import StateTable, is_rest
 
 _NO_BEARING = ("name", "description", "unit", "encoding", "policies")
@@ -69,7 +69,7 @@ class Inputs:
     def number(self, name: str, value: float, keys: list[str], key: str) -> Input:
         """The input at the path `keys`, whose last keyword is `key`."""
         is_payoff = len(keys) == 2 and keys[0] in SIGNS
-        if key in self.probability_keys and not is_payoff:
+        if (key in self.probability_keys or is_listed_probability(keys)) and not is_payoff:
             return Input(name, value, 0, 1, self.is_linear_probability(keys))
         return Input(name, value, -math.inf, math.inf, is_payoff)
 

@@ -37,6 +37,11 @@ class Revised(Scalar):
         self.round = round
 
 
+def is_listed_probability(keys: list[str] | tuple[str, ...]) -> bool:
+    """Whether a path leads to the probability of one value of a discrete distribution."""
+    return len(keys) > 2 and fold(keys[-2]) == "discrete"
+
+
 def substitute(root: Node, old: Node, new: Node) -> Node:
     """A copy of the tree with `new` wherever `old` is. What was shared is still shared."""
     done = {old: new}
@@ -100,6 +105,9 @@ def apply_setting(
 
     def edit(node: Node, keys: tuple[str, ...], path: str) -> Node:
         if not path:
+            is_listed = is_listed_probability(keys)
+            if is_listed and isinstance(value, Scalar) and isinstance(node, Scalar):
+                return Revised(value, node, setting.round)
             return value
         if claim and claim(keys, node, path):
             return node

@@ -86,21 +86,29 @@ def _on_a_line(prior: Distribution, data: Data) -> Distribution | None:
 
 
 def _on_counts(prior: Distribution, data: Data, problem: Problem, name: str) -> Points | None:
+    counts = _likely_counts(prior, data, problem, name) if prior.counted else np.empty(0)
+    values = np.union1d(counts, prior.listed)
+    heights = prior.log_density(values) + data.likelihood.log_density(values)
+    if not (heights > -np.inf).any():
+        return None
+    return Points(values, from_logs(heights), discrete=True)
+
+
+def _likely_counts(prior: Distribution, data: Data, problem: Problem, name: str) -> Array:
     def log_posterior(x: Array) -> Array:
         return np.asarray(prior.log_density(np.round(x)) + data.likelihood.log_density(np.round(x)))
 
     landmarks = np.clip(data.likelihood.landmarks(), 0, LARGEST_COUNT)
-    grid = np.union1d(prior.grid(), np.round(landmarks))
+    grid = np.unique(np.round(np.append(prior.grid().clip(0, LARGEST_COUNT), landmarks)))
     grid = np.union1d(grid, np.round(peaks(log_posterior, grid)))
     heights = log_posterior(grid)
     if heights.max() == -np.inf:
-        return None
+        return np.empty(0)
     held = np.flatnonzero(heights >= heights.max() - _UNDERFLOW)
     low, high = grid[np.clip(held[[0, -1]] + [-1, 1], 0, len(grid) - 1)]
     where = problem.origin.locate("unknowns", name)
     limits.refuse_above(limits.VALUES, int(high - low), "this posterior covers {} counts", where)
-    values = np.arange(low, high + 1)
-    return Points(values, from_logs(log_posterior(values)), discrete=True)
+    return np.arange(low, high + 1)
 
 
 def diagnostics_of(problem: QuantityProblem) -> Diagnostics:

@@ -137,7 +137,7 @@ def _over_one(attitude: Exponential, loss: Formula, name: str, belief: Distribut
         return lambda x: part.array({name: x})
 
     def log_integrand(x: Array) -> Array:
-        x = np.round(x) if belief.discrete else x
+        x = np.where(np.isin(x, belief.listed), x, np.round(x)) if belief.discrete else x
         with np.errstate(all="ignore"):
             found = of(loss)(x) / attitude.tolerance + belief.log_density(x)
         return np.where(np.isfinite(found), found, -np.inf)
@@ -145,7 +145,8 @@ def _over_one(attitude: Exponential, loss: Formula, name: str, belief: Distribut
     corners = [landmarks(of(part), belief.grid()) for part in singular_parts(loss)]
     knots = np.unique(np.concatenate([_knots(name, belief, log_integrand), *corners]))
     if belief.discrete:
-        log_weights = belief.log_density(x := _counts(belief, knots, log_integrand))
+        counts = _counts(belief, knots, log_integrand) if belief.counted else np.empty(0)
+        log_weights = belief.log_density(x := np.union1d(counts, belief.listed))
     else:
         x, log_weights = _nodes(belief, knots)
     losses = of(loss)(x)

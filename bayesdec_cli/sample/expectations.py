@@ -135,7 +135,8 @@ def _exactly(formula: Formula, beliefs: Pairs) -> tuple[float, float] | None:
 
 def _support_size(belief: Distribution | Points) -> float:
     if isinstance(belief, Distribution):
-        return belief.high + 1 if belief.variance else 1
+        size = belief.high + 1 if belief.counted else len(belief.listed)
+        return size if belief.variance else 1
     return len(belief.values)
 
 

@@ -51,11 +51,12 @@ class Unknowns:
             return None
         for least in _LEAST_PROBABILITIES:
             ranges = [_range(belief, least) for belief in self.beliefs.values()]
-            if math.prod(map(len, ranges)) <= _MOST_COMBINATIONS:
+            sizes = (len(counts) + len(listed) for counts, listed in ranges)
+            if math.prod(sizes) <= _MOST_COMBINATIONS:
                 break
         else:
             return None
-        counts = [np.arange(each.start, each.stop, dtype=float) for each in ranges]
+        counts = [np.union1d(np.arange(each.start, each.stop), listed) for each, listed in ranges]
         masses = np.meshgrid(*map(_probabilities, self.beliefs.values(), counts))
         values = (each.ravel() for each in np.meshgrid(*counts))
         weights = np.prod(masses, axis=0).ravel() if masses else np.ones(1)
@@ -107,12 +108,15 @@ def average(figures: Callable[[Array, Array], Array], sampler: Sampler, centre: 
     return Averages(replicates[2:], scales * (_TABLE_ERROR + 1 / size), size)
 
 
-def _range(belief: Distribution | Points, least: float) -> range:
-    """The counts whose probability is above `least`, and a few more."""
-    x = belief.grid() if isinstance(belief, Distribution) else belief.values
-    held = np.flatnonzero(_probabilities(belief, x) > least)
-    low, high = x[np.clip(held[[0, -1]] + [-1, 1], 0, len(x) - 1)]
-    return range(int(low), int(high) + 1)
+def _range(belief: Distribution | Points, least: float) -> tuple[range, Array]:
+    """The counts whose probability is above `least`, and a few more; and any other values."""
+    if isinstance(belief, Points):
+        return range(0), belief.values[_probabilities(belief, belief.values) > least]
+    ends = []
+    for part in (part for _, part in belief.components if part.counted):
+        held = np.flatnonzero(_probabilities(part, x := part.grid()) > least)
+        ends += x[np.clip(held[[0, -1]] + [-1, 1], 0, len(x) - 1)].astype(int).tolist()
+    return range(min(ends, default=0), max(ends, default=-1) + 1), belief.listed
 
 
 def _probabilities(belief: Distribution | Points, counts: Array) -> Array:

@@ -123,7 +123,9 @@ def _parse_cut_points(text: str, problem: StatesProblem) -> CutPoints:
     if any(left >= right for left, right in pairwise(cuts)):
         raise BayesdecError(f"the cut points in '{text}' must rise from left to right")
     for cut in cuts:
-        if problem.likelihood.discrete and cut.is_integer():
+        if cut in problem.likelihood.listed:
+            raise BayesdecError(f"the value {cut:g} lies on the cut in '{text}'; cut beside it")
+        if problem.likelihood.counted and cut.is_integer():
             raise BayesdecError(
                 f"a count of {cut:g} lies on the cut in '{text}'; "
                 f"cut at {cut - 0.5:g} or {cut + 0.5:g}"

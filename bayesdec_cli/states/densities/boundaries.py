@@ -134,7 +134,7 @@ class _Line:
             ends, starts = clear.x[changes].tolist(), clear.x[changes + 1].tolist()
         else:
             ends = starts = [self.crossing(clear.at(np.array([i, i + 1]))) for i in changes]
-        lows = [0.0 if self.discrete else -np.inf, *starts]
+        lows = [float(clear.x[0]) if self.discrete else -np.inf, *starts]
         regions: list[Interval] = []
         for region in map(Interval, lows, [*ends, np.inf], choice[[*changes, -1]].tolist()):
             if regions and regions[-1].action == region.action:

@@ -17,6 +17,8 @@ class Densities:
     def __init__(self, distributions: Sequence[Distribution]) -> None:
         self.distributions = distributions
         self.discrete = distributions[0].discrete
+        self.counted = any(each.counted for each in distributions)
+        self.listed = np.unique(np.concatenate([each.listed for each in distributions]))
 
     def density(self, points: Array) -> Array:
         """p(x | state). Shape (points, 1) gives (points, states)."""
@@ -49,7 +51,7 @@ class Densities:
         found = np.full((len(states), len(x)), -np.inf)
         found[states] = ratios
         size = abs(np.nan_to_num(base[densest, np.arange(len(x))], neginf=0))
-        return found.T, size + 4 * abs(x) * self.discrete
+        return found.T, size + 4 * abs(x) * self.counted
 
 
 def _against(

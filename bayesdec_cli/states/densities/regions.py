@@ -40,12 +40,12 @@ class RegionSolution(StatesSolution):
 def solve_regions(problem: StatesProblem, densities: Densities) -> RegionSolution:
     intervals = find_regions(problem.prior, densities, problem.loss, problem.measure.attitude)
     lows, highs, _ = map(np.array, zip(*intervals, strict=True))
-    by_state = densities.between(lows - densities.discrete, highs)
+    by_state = densities.between(np.nextafter(lows, -np.inf) if densities.discrete else lows, highs)
 
     def end(x: float) -> float | None:
         if not np.isfinite(x):
             return None
-        return int(x) if densities.discrete else float(x) + 0.0
+        return int(x) if densities.discrete and x == int(x) else float(x) + 0.0
 
     regions = [
         Region(from_=end(low), to=end(high), action=problem.actions[action], probability=chance)

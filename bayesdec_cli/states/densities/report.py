@@ -205,7 +205,8 @@ def _line(solution: RegionSolution, seen: Array) -> Iterator[Chart]:
     pad = 0 if densities.discrete else width / 25
     x = abscissas(shown, min([low, *near, *seen]) - pad, max([high, *near, *seen]) + pad)
 
-    half = densities.discrete / 2
+    half = densities.discrete * min(np.diff(densities.listed), default=1) / 2
+    half = min(half, 0.5) if densities.counted else half
     bands = [
         Band(f"choose {problem.actions[action]}", start - half, stop + half)
         for start, stop, action in solution.intervals
