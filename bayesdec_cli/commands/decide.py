@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -95,8 +96,8 @@ def decide(
 ) -> None:
     """Add the best action to every row of a table.
 
-    ROWS is CSV, TSV, JSON Lines or Parquet, from standard input by default. Without --probability
-    or --observed, each state needs a column of its name.
+    ROWS is CSV, TSV, JSON Lines, Parquet or a workbook (book.xlsx#Sheet), from standard input by
+    default. Without --probability or --observed, each state needs a column of its name.
 
     \b
     Example:
@@ -105,12 +106,15 @@ def decide(
       bayesdec decide payment.yaml scores.csv --probability fraud=score
     """
     from bayesdec_cli.files.encodings import check_encoding
-    from bayesdec_cli.files.tables import read_table
+    from bayesdec_cli.files.tables import read_table, split_sheet
+    from bayesdec_cli.files.tables.delimited import SheetTable
     from bayesdec_cli.rows.added import AddedColumns
     from bayesdec_cli.rows.columns import RowOptions
     from bayesdec_cli.rows.decisions import Decider
 
     _keep_interruptible()
+    if re.search(r"(?i)\.(xls[xmb]?|ods)$", split_sheet(output)[0]):
+        raise click.UsageError("the output cannot be written as a workbook; use a .csv file")
     form = _summary_form(form, output) if summary else _row_form(form, output)
     encoding = encoding and check_encoding(encoding)
     meaning, keep = RowOptions(**columns), on_error == "keep"
@@ -120,17 +124,20 @@ def decide(
         raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
     problem = options.load(file, settings)
     _refuse_overwrite("-" if file == "-" else problem.file, output)
+    path = split_sheet(rows)[0]
     if summary:
-        _refuse_overwrite(rows, output)
-    if same_file(STDIN if rows == "-" else rows, STDOUT):
+        _refuse_overwrite(path, output)
+    if same_file(STDIN if rows == "-" else path, STDOUT):
         raise click.UsageError("the output would be read back as rows; use --output, not > or >>")
     decider = Decider(problem, meaning)
     decider.columns.refuse_idle(settings)
     # Rows that scroll by on a terminal are their own progress bar.
     scrolling = output == "-" and not summary and sys.stdout.isatty()
-    with _opened(rows) as source, nullcontext() if scrolling else progress_bar():
+    with _opened(path) as source, nullcontext() if scrolling else progress_bar():
         name = "<stdin>" if rows == "-" else rows
         table = read_table(source, name, decider.columns.wanted, encoding=encoding)
+        if isinstance(table, SheetTable):
+            _refuse_overwrite(path, output)
         if scrolling and (form or table.format) == "parquet":
             raise click.UsageError("Parquet is not for a terminal; give --output, or --format csv")
         batches = _with_progress(decider.decide(table), source)
@@ -206,7 +213,7 @@ def _row_form(form: str | None, output: str) -> str | None:
     if form in ("table", "markdown"):
         raise click.UsageError(f"--format {form} is for --summary; rows are csv, jsonl or parquet")
     suffix = Path(output).suffix[1:].lower()
-    if suffix in ("gz", "bz2", "xz", "zst", "zip", "xlsx", "xls", "ods"):
+    if suffix in ("gz", "bz2", "xz", "zst", "zip"):
         raise click.UsageError(f"rows cannot be written as .{suffix}; use csv, jsonl or parquet")
     return _SUFFIXES.get(form or suffix)
 

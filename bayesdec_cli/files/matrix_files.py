@@ -12,7 +12,7 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.files.nodes import Frame, Matrix, Node, Scalar, Source
 from bayesdec_cli.files.scope import Scope
 
-_FILE_NAME = r"(?i).+\.(csv|tsv|tab|txt|jsonl|ndjson|parquet|pq|npy|xlsx?|ods)\s*"
+_FILE_NAME = r"(?i).+\.(csv|tsv|tab|txt|jsonl|ndjson|parquet|pq|npy|(xls[xmb]?|ods)(#.*)?)\s*"
 
 
 def resolve(node: Node, scope: Scope, states: Names | None = None) -> Node:

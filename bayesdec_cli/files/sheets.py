@@ -14,11 +14,11 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.files.nodes import Frame, Matrix, Scalar, Source, require_distinct
 from bayesdec_cli.files.tables import DataTable, open_table
 from bayesdec_cli.files.tables.delimited import DelimitedTable
-from bayesdec_cli.files.tables.numerals import Numerals, is_numeral, is_value
+from bayesdec_cli.files.tables.numerals import SPREADSHEET_ERROR, Numerals, is_numeral, is_value
 from bayesdec_cli.files.totals import drop_totals
 
-_BROKEN_NUMBER = r"(?i)[-+\d.,'\s%]+|n/a|#.*"  # such as 1'000 or #DIV/0!, and not a formula
-_NOT_A_NAME = r"(?i)rest|na|nan|-?inf|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+"
+_BROKEN_NUMBER = r"(?i)[-+−–—\d.,:'\s%]+|n/a|#.*"  # such as a date or #DIV/0!, and not a formula
+_NOT_A_NAME = rf"(?i:rest|na|nan|-?inf)|[-−–—]|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+|{SPREADSHEET_ERROR}"
 
 
 # A matrix, and the names of the closing rows and columns that were left out of it.
@@ -85,8 +85,13 @@ def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
         matrix.texts[row, column] = cell
     totals = drop_totals(matrix, states)
     for cell in matrix.texts.values():
-        if not cell.text or re.fullmatch(_BROKEN_NUMBER, cell.text):
+        if not cell.text or is_numeral(cell.text) or re.fullmatch(_BROKEN_NUMBER, cell.text):
             raise cell.error(f"this cell {grid.numerals.fault(cell.text)}")
+    if grid.numerals.currency in ("$", "€", "£") and (0, 0) not in matrix.texts:
+        # A report takes its currency from formulas, so one cell is kept as a formula.
+        first = float(matrix.values[0, 0])
+        amount = f"{'-' * (first < 0)}{grid.numerals.currency}{abs(first)!r}"
+        matrix.texts[0, 0] = scalar(amount, first_row, first_column)
     return matrix, totals
 
 
@@ -107,7 +112,7 @@ def _read_frame(node: Frame, states: Names | None) -> Sheet:
         for name, column in zip(header, columns, strict=True)
     ]
     positions, lines = list(range(len(texts))), np.arange(height + 1) + 1
-    grid = _Grid(texts, positions, lines, node.location.file, Numerals(), has_header=True)
+    grid = _Grid(texts, positions, lines, node.location.file, Numerals(typed=True), has_header=True)
     matrix, totals = _read_grid(grid, states)
     labels = [name.removeprefix("column_") for name in header if name]
     if labels == list(map(str, range(len(labels)))) and not (states and states.are(labels)):
@@ -179,6 +184,7 @@ def _filled_columns(table: DataTable) -> _Grid:
     if not positions:
         raise table.error("the table is empty")
     filled = [columns[index] for index in positions]
+    positions = [table.first_column + index for index in positions]
     return _Grid(filled, positions, np.concatenate(lines), table.name, table.numerals, has_header)
 
 

@@ -84,7 +84,7 @@ def test_values(shell, sheet, mean):
         (LOSS, "0,1\n8.0,0.0\n0.0,20.0\n", "pandas"),
         ("prior: {0: .5, 1: .5}\nloss: t.csv", "0,1\n1,0\n", "pandas"),
         (LOSS, ",u,v\ngo,n/a,0\n", "t.csv:2:2: this cell has 'n/a'"),
-        (LOSS, ',u,v\ngo,1.5,"2,500"\n', "thousands"),
+        (LOSS, ',u,v\ngo,1.500,"2,500"\n', "thousands"),
         (VALUES, "9.8x\n1\n2\n", "'9.8x'"),
         (VALUES, "9,8\n10,1\n", "decimal marks"),
         (VALUES, "a,1\nb,5\nMean,3\nSD,2.83\n", "t.csv:3:1: 'Mean' is not one of the values"),

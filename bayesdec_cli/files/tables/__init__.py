@@ -1,5 +1,6 @@
-"""The one reader of data tables: CSV, TSV, JSON Lines and Parquet, a batch of rows at a time."""
+"""The one reader of data tables: CSV, TSV, JSON Lines, Parquet and workbooks, in batches."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
@@ -10,14 +11,21 @@ from typing import BinaryIO
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.files.encodings import Encoding
 from bayesdec_cli.files.tables.base import Batch, DataTable
-from bayesdec_cli.files.tables.delimited import DelimitedTable
+from bayesdec_cli.files.tables.delimited import DelimitedTable, SheetTable
 from bayesdec_cli.files.tables.json_lines import JsonLinesTable
-from bayesdec_cli.files.tables.stream import chunks_of, without_nuls
+from bayesdec_cli.files.tables.stream import chunks_of, with_last_line, without_nuls
 
-__all__ = ["Batch", "DataTable", "open_table", "read_table"]
+__all__ = ["Batch", "DataTable", "open_table", "read_table", "split_sheet"]
 
 BATCH_BYTES = 5 << 19
 _SAMPLE_BYTES = 1 << 22
+_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # a zip archive, and the older .xls
+
+
+def split_sheet(name: str) -> tuple[str, str | None]:
+    """The file and the sheet in a name such as book.xlsx#Loss."""
+    found = re.fullmatch(r"(?i)(.+\.(?:xls[xmb]?|ods))#([^/\\]*)", name)
+    return (found[1], found[2]) if found else (name, None)
 
 
 @contextmanager
@@ -31,10 +39,11 @@ def open_table(
     size: int = 2 * BATCH_BYTES,
 ) -> Iterator[DataTable]:
     """As `read_table`, for a file that a problem names. It may be Windows-1252 and not say so."""
+    source = Path(split_sheet(str(path))[0])
     try:
-        file = path.open("rb")
+        file = source.open("rb")
     except OSError as error:
-        raise BayesdecError(f"cannot read {path}: {error.strerror}") from None
+        raise BayesdecError(f"cannot read {source}: {error.strerror}") from None
     with file:
         stream = file if file.seekable() else BytesIO(file.read())
         encoding = encoding or _spreadsheet_encoding(stream)
@@ -80,7 +89,8 @@ def read_table(
 
     `wanted` names help to tell a header from a title. Without `header`, the first row below any
     title is data. With `comments`, lines that start with # are passed over. Without an
-    `encoding` or a byte order mark, only the cells that are read need be UTF-8.
+    `encoding` or a byte order mark, only the cells that are read need be UTF-8. A workbook's
+    `name` says which sheet to read.
     """
     chunks = chunks_of(stream, size)
     head = b""
@@ -91,13 +101,20 @@ def read_table(
 
         whole = stream if stream.seekable() else BytesIO(b"".join([head, *chunks]))
         return ParquetTable(whole, name)
-    if head.startswith((b"\x1f\x8b", b"PK\3\4")):
-        raise BayesdecError(
-            "this file is compressed, or a workbook; unpack it, or save it as CSV", Location(name)
-        )
+    if head.startswith(_WORKBOOK_STARTS):
+        from bayesdec_cli.files.tables.workbooks import sheet_as_csv
+
+        rows, first_column = sheet_as_csv(b"".join([head, *chunks]), name, split_sheet(name)[1])
+        lines = chunks_of(BytesIO(rows), size)
+        table = SheetTable(lines, name, wanted, Encoding("utf-8"), header=header, comments=comments)
+        table.first_column = first_column
+        return table
+    if head.startswith(b"\x1f\x8b"):
+        raise BayesdecError("this file is compressed; unpack it", Location(name))
     found = Encoding.of(head, encoding)
     chunks = chain([head.removeprefix(found.mark)], chunks)
     text = without_nuls(found.to_utf8(chunks, name) if found.needs_recoding else chunks, name)
+    text = with_last_line(text) if stream.seekable() else text
     head = b""
     while not head.strip():
         if (more := next(text, None)) is None:

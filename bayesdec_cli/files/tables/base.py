@@ -42,6 +42,7 @@ class DataTable(ABC):
     columns: list[str]
     numerals: Numerals
     header_line: int | None = None
+    first_column = 0  # how many empty columns of a sheet lie to its left
     preamble: Sequence[str] = ()  # the lines above the header
 
     @abstractmethod

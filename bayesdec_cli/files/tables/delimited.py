@@ -28,6 +28,8 @@ _STAND_IN = "\0"
 
 class DelimitedTable(DataTable):
     format = "csv"
+    delimiters = "\t;,"  # those that it may have
+    typed = False  # whether its cells were numbers or text before they were written out
 
     def __init__(
         self,
@@ -59,7 +61,7 @@ class DelimitedTable(DataTable):
         ended = False
         while True:
             text = head[: len(head) if ended else head.rfind(b"\n") + 1].decode(errors="replace")
-            dialect = find_dialect(text, wanted, comments=self.comments)
+            dialect = find_dialect(text, wanted, self.delimiters, comments=self.comments)
             if ended or (dialect and dialect.settled):
                 break
             self.check_record(head, 1)
@@ -73,7 +75,9 @@ class DelimitedTable(DataTable):
                 Location(self.name, 1),
             )
         self.delimiter, row = dialect.delimiter, dialect.header
-        self.numerals = Numerals(dialect.decimal_mark)
+        self.numerals = Numerals(dialect.decimal_mark, typed=self.typed)
+        self.numerals.preview(cell for each in dialect.below for cell in each.cells)
+        self.numerals.spaces_part_cells = not self.typed and dialect.may_be_spaced
         self.has_header = has_header or dialect.marked
         self.columns = row.cells
         self.header_line = row.first_line + 1
@@ -105,6 +109,13 @@ class DelimitedTable(DataTable):
             self.check_record(pending, line)
         if pending:
             raise BayesdecError("a quote opens here and never closes", Location(self.name, line))
+
+
+class SheetTable(DelimitedTable):
+    """A workbook's sheet, written out as CSV."""
+
+    delimiters = ","
+    typed = True
 
 
 class DelimitedBatch(Batch):

@@ -49,31 +49,41 @@ class Dialect(NamedTuple):
     header: Row
     marked: bool = False  # whether its form shows that the header is one, as R's and numpy's do
     settled: bool = False  # whether more rows could not change the answer
+    below: Sequence[Row] = ()  # the first rows under the header
 
     @property
     def decimal_mark(self) -> str:
         """The usual one. A single column has no semicolons to show that it is a comma."""
         return "," if self.delimiter == ";" and len(self.header.cells) > 1 else "."
 
+    @property
+    def may_be_spaced(self) -> bool:
+        """Whether its one column would split at spaces into several, as 100 200 would."""
+        widths = {len(row.text.strip().split(" ")) for row in (self.header, *self.below)}
+        return len(self.header.cells) == len(widths) == 1 and widths != {1}
 
-def find_dialect(text: str, wanted: Sequence[str], *, comments: bool) -> Dialect | None:
+
+def find_dialect(
+    text: str, wanted: Sequence[str], delimiters: str, *, comments: bool
+) -> Dialect | None:
     """The reading of a file's first lines that finds most wanted names, else the most regular."""
     names = {fold(name) for name in wanted}
-    samples = {mark: _sample(text, mark, comments) for mark in "\t;,"}
+    samples = {mark: _sample(text, mark, comments) for mark in delimiters}
     readings = [_reading(rows, mark, names) for mark, rows in samples.items() if rows]
     if not readings:
         return None
     dialect, below = max(readings, key=lambda reading: _score(reading[0], reading[1], names))
-    if column := _decimal_commas(samples[";"], names):
+    if column := _decimal_commas(samples.get(";", []), names):
         dialect, below = column
-    elif len(dialect.header.cells) == 1:
+    elif len(dialect.header.cells) == 1 < len(delimiters):
         commas = any("," in row.text and is_numeral(row.text) for row in below)
         dialect = dialect._replace(delimiter=";" if commas else ",")
         if not dialect.header.matches(names):
             dialect, below = _spaced(_sample(text, " ", comments=True)) or (dialect, below)
     found_all = 0 < len(names) == dialect.header.matches(names) and bool(below)
     full = max(map(len, samples.values())) == _SAMPLE_ROWS
-    return _with_commented_header(dialect, text, names)._replace(settled=found_all or full)
+    dialect = _with_commented_header(dialect, text, names)
+    return dialect._replace(settled=found_all or full, below=below)
 
 
 def _sample(text: str, delimiter: str, comments: bool) -> list[Row]:

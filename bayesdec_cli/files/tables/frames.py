@@ -23,7 +23,7 @@ class FrameTable(DataTable):
         self.name = name
         self.columns = source.collect_schema().names()
         self.height: int = source.select(pl.len()).collect().item()
-        self.numerals = Numerals()
+        self.numerals = Numerals(typed=True)
 
     def batches(self) -> Iterator["FrameBatch"]:
         for start in range(0, self.height, BATCH_ROWS):
@@ -55,9 +55,11 @@ class TypedBatch(Batch):
 
     def numbers(self, columns: Sequence[int]) -> Array:
         found = self.select(columns)
-        if all(each.dtype.is_numeric() for each in found):
-            return np.array([each.cast(pl.Float64).to_numpy() for each in found])
-        return super().numbers(columns)
+        texts = [i for i, each in zip(columns, found, strict=True) if not each.dtype.is_numeric()]
+        read = iter(super().numbers(texts) if texts else ())
+        return np.array(
+            [x.cast(pl.Float64).to_numpy() if x.dtype.is_numeric() else next(read) for x in found]
+        )
 
     def frame(self) -> pl.DataFrame:
         return pl.DataFrame(self.select(range(len(self.table.columns))))

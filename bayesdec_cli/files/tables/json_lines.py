@@ -30,7 +30,7 @@ class JsonLinesTable(DataTable):
 
     def __init__(self, chunks: Iterator[bytes], name: str) -> None:
         self.name = name
-        self.numerals = Numerals()
+        self.numerals = Numerals(typed=True)
         batches = self._read(chunks)
         first = next(batches)
         self._batches = chain([first], batches)

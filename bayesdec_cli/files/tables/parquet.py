@@ -23,7 +23,7 @@ class ParquetTable(DataTable):
     format = "parquet"
 
     def __init__(self, stream: BinaryIO, name: str) -> None:
-        self.name, self.numerals = name, Numerals()
+        self.name, self.numerals = name, Numerals(typed=True)
         self._lock = Lock()
         with self.reading():
             # Spark's INT96 timestamps reach the year 9999, which a count of nanoseconds does not.

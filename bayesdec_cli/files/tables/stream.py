@@ -3,6 +3,7 @@
 import os
 import select
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from queue import Queue
 from threading import Event, Thread
 from typing import BinaryIO, TypeVar
@@ -43,6 +44,16 @@ def without_nuls(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
             message = f"this is not UTF-8 text; save it as CSV UTF-8, or {NAME_THE_ENCODING}"
             raise BayesdecError(message, Location(name))
         yield chunk
+
+
+def with_last_line(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A file's last line is ended at once, so that it is in one batch with the rows above it.
+
+    Its numbers may settle how theirs are read. This looks ahead, so it would stall on a pipe.
+    """
+    for chunk, following in pairwise(chain(chunks, [None])):
+        assert chunk is not None
+        yield chunk + b"\n" * (following is None and not chunk.endswith((b"\n", b"\r")))
 
 
 def ending_a_line(chunks: Iterator[bytes]) -> Iterator[bytes]:
