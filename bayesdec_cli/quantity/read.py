@@ -50,6 +50,9 @@ def read_quantity_problem(
                 f"'{key.text}' is both a parameter and one of the {variables.noun}s; rename one"
             )
 
+    if draws:
+        spellings = in_any_case(used, variables, scope) | spellings
+
     scope.section = "loss"
     loss_key = common["measure"].word
     loss: PointLoss | NamedActions | None = None
@@ -79,6 +82,14 @@ def dotted(name: str) -> str:
     return re.sub(
         r"\[([^\]]*)\]", lambda found: "." + re.sub(r"\s*,\s*", ".", found[1].strip()), name
     )
+
+
+def in_any_case(typed: Iterable[str], columns: Iterable[str], scope: Scope) -> dict[str, str]:
+    """The column that each name means, where it is no parameter and only one column is like it."""
+    headers = list(columns)
+    alike = Names("column", map(dotted, headers))
+    found = {name: alike.find(dotted(name)) for name in {*typed} - {*scope.parameters.values}}
+    return {name: headers[index] for name, index in found.items() if index is not None}
 
 
 def _read_actions(node: Node, scope: Scope, spellings: dict[str, str], noun: str) -> NamedActions:

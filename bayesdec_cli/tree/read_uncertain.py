@@ -16,7 +16,7 @@ from bayesdec_cli.files.nodes import Node, Scalar
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.state_table import StateTable, is_rest
 from bayesdec_cli.quantity.problem import QuantityProblem
-from bayesdec_cli.quantity.read import dotted, read_quantity_problem
+from bayesdec_cli.quantity.read import dotted, in_any_case, read_quantity_problem
 from bayesdec_cli.quantity.updating import posterior_of
 from bayesdec_cli.tree.events import Event
 from bayesdec_cli.tree.read import read_tree_problem
@@ -38,6 +38,8 @@ def read_uncertain_tree(
     known = quantity.draws.variables() if quantity.draws else list(quantity.unknowns)
     by_dots = {dotted(name): name for name in known}
     spellings = {name: by_dots[dotted(name)] for name in typed if dotted(name) in by_dots}
+    if quantity.draws:
+        spellings = in_any_case(typed, known, scope) | spellings
     terms = _Terms(quantity, spellings, scope)
 
     # With the unknowns at a point that can occur, the usual readers check all else.

@@ -270,3 +270,12 @@ def test_labels_may_have_gaps(shell):
 def test_a_list_of_data_frames_is_stacked_as_chains():
     draws = loaded([pl.DataFrame({"y": [1, 2]}), pl.DataFrame({"y": [3]})]).draws.fetch(["y"])
     assert (list(draws.columns["y"]), list(draws.chain)) == ([1, 2, 3], [0, 0, 1])
+
+
+def test_a_header_may_be_in_another_case(shell):
+    shell.write("d.csv", "Y,Cost,COST\n1,0,0\n5,0,0\n")
+    assert mean_and_count(shell) == (3, 2)
+    assert mean_and_count(shell, "{draws: d.csv, parameters: {y: 7}, loss: {a: y * Y}}")[0] == 21
+    assert "no column" in shell.error("solve -", "{draws: d.csv, loss: {a: cost}}")
+    tree = "{draws: d.csv, tree: {decide: {a: y, b: 0}}}"
+    assert shell.json("solve -", tree)["bayes_utility"] == 3
