@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.bayes import best_actions, first_of
 from bayesdec_cli.tree.events import Evidence
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
+from bayesdec_cli.tree.ties import best_gambles
 
 _SURE_DIGITS = 14  # of a sum of floats, so that 0.1 + 0.2 and 0.3 are one total
 
@@ -49,6 +51,9 @@ class Position:
         else:
             steps = zip(self.branches, self.probabilities, self.after, strict=True)
             yield from (step for step in steps if step[1])
+
+
+Reached = dict[Position, list[tuple[Branch, Number, Position]]]
 
 
 class Rollback:
@@ -148,6 +153,8 @@ class Rollback:
         sizes = abs(amounts) + np.array([after.magnitude for after in following]).reshape(shape)
         if positions[0].node.kind == "decide":
             best = best_actions(losses, sizes)
+            for tied in np.flatnonzero(best.sum(axis=1) > 1) if self._attitude else ():
+                self._break_tie(positions[tied], best[tied])
             firsts = first_of(best).tolist()
             for position, row, first in zip(positions, best.tolist(), firsts, strict=True):
                 position.best = row
@@ -161,6 +168,13 @@ class Rollback:
         ):
             position.loss, position.magnitude = loss, size
 
+    def _break_tie(self, position: Position, best: Array) -> None:
+        """An outcome that branches share may swamp all that tells them apart. Narrows `best`."""
+        tied = list(compress(zip(position.branches, position.after, strict=True), best))
+        gambles = [total_losses(reached(after), add(position.paid, b.loss)) for b, after in tied]
+        if self._attitude and all(gambles):
+            best[np.flatnonzero(best)] = best_gambles(self._attitude, gambles)
+
     def _average(
         self, positions: list[Position], losses: Array, sizes: Array
     ) -> tuple[Array, Array]:
@@ -173,6 +187,35 @@ class Rollback:
         totals = np.vectorize(add)(paid[:, None], losses) if paid.any() else losses
         equivalents = self._attitude.certain_equivalent(probabilities, totals)
         return equivalents - paid, np.maximum(magnitudes, abs(equivalents) + abs(paid))
+
+
+def reached(start: Position) -> Reached:
+    """The branches taken from each position of the policy, which comes after all ahead."""
+    found: Reached = {}
+    pending = [start]
+    while pending:
+        if (position := pending.pop()) not in found:
+            found[position] = steps = list(position.taken())
+            pending += [after for _, _, after in steps]
+    return dict(sorted(found.items(), key=lambda item: item[0].node.height))
+
+
+def total_losses(policy: Reached, before: Number) -> dict[Number, Number]:
+    """The probability of each total loss, carried forward; empty if there are too many."""
+    totals: dict[Number, Number] = defaultdict(int)
+    arriving: dict[Position, dict[Number, Number]] = defaultdict(lambda: defaultdict(int))
+    arriving[next(reversed(policy))][before] = before * 0 + 1
+    for position, steps in reversed(policy.items()):
+        here = arriving.pop(position, {})
+        if not steps:
+            totals |= here
+        for branch, p, after in steps:
+            there = arriving[after]
+            for paid, probability in here.items():
+                there[add(paid, branch.loss)] += probability * p
+            if len(there) > limits.TREE_ROWS:
+                return {}
+    return totals
 
 
 def add(paid: Number, loss: Number) -> Number:

@@ -1,6 +1,5 @@
 """A tree's value, its best policy, and the totals to which that policy may lead."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, ClassVar
@@ -14,7 +13,7 @@ from bayesdec_cli.core.record import Detail, Loss, Record, computed
 from bayesdec_cli.core.result import Solution, Verdict
 from bayesdec_cli.tree.events import Evidence
 from bayesdec_cli.tree.problem import Branch, TreeProblem
-from bayesdec_cli.tree.rollback import Position, Rollback, add
+from bayesdec_cli.tree.rollback import Position, Reached, Rollback, reached, total_losses
 
 _SAME_TOTAL = 1e-12  # relative; the same amounts, added in another order, may differ by this
 
@@ -71,7 +70,8 @@ class TreeSolution(Solution):
         """`risk_profile` as pairs; empty if there are too many."""
         merged: list[tuple[Number, Number]] = []
         same = 0 if self.problem.exact else _SAME_TOTAL
-        for total, p in sorted((0 + self.measure.sign * x, p) for x, p in self._totals().items()):
+        totals = total_losses(self._reached, self.paid)
+        for total, p in sorted((0 + self.measure.sign * x, p) for x, p in totals.items()):
             if merged and total - merged[-1][0] <= same * abs(total):
                 merged[-1] = merged[-1][0], merged[-1][1] + p
             else:
@@ -99,15 +99,8 @@ class TreeSolution(Solution):
                     pending.append(((*path, branch.name), probability * p, after))
 
     @cached_property
-    def _reached(self) -> dict[Position, list[tuple[Branch, Number, Position]]]:
-        """The branches taken from each position of the policy, which comes after all ahead."""
-        found: dict[Position, list[tuple[Branch, Number, Position]]] = {}
-        pending = [self.start]
-        while pending:
-            if (position := pending.pop()) not in found:
-                found[position] = steps = list(position.taken())
-                pending += [after for _, _, after in steps]
-        return dict(sorted(found.items(), key=lambda item: item[0].node.height))
+    def _reached(self) -> Reached:
+        return reached(self.start)
 
     @cached_property
     def _decisions_ahead(self) -> dict[Position, int]:
@@ -116,23 +109,6 @@ class TreeSolution(Solution):
             later = sum([counts[after] for _, _, after in steps])
             counts[position] = later + (position.node.kind == "decide")
         return counts
-
-    def _totals(self) -> dict[Number, Number]:
-        """The probability of each total loss, carried forward; empty if there are too many."""
-        totals: dict[Number, Number] = defaultdict(int)
-        arriving: dict[Position, dict[Number, Number]] = defaultdict(lambda: defaultdict(int))
-        arriving[self.start][self.paid] = self.paid * 0 + 1
-        for position, steps in reversed(self._reached.items()):
-            here = arriving.pop(position, {})
-            if not steps:
-                totals |= here
-            for branch, p, after in steps:
-                there = arriving[after]
-                for paid, probability in here.items():
-                    there[add(paid, branch.loss)] += probability * p
-                if len(there) > limits.TREE_ROWS:
-                    return {}
-        return totals
 
 
 class TreeVerdict(TreeSolution, Verdict):

@@ -241,3 +241,14 @@ def test_rounding_makes_no_difference_to_ties_or_totals(shell):
     found = shell.json("solve -", text)
     assert (found["action"], found["ties"]) == ("a", ["b"])
     assert found["risk_profile"] == [{"value": 0.3, "probability": 1}]
+
+
+@pytest.mark.parametrize(("first", "second", "action"), [(900, 990, "b"), (990, 900, "a")])
+def test_a_shared_disaster_does_not_hide_the_better_branch(first, second, action):
+    def gamble(prize, *disasters):
+        branches = {f"lose {p}": {"p": p, "payoff": -5000} for p in disasters}
+        return {"chance": branches | {"win": {"p": 0.7, "payoff": prize}}}
+
+    tree = {"decide": {"a": gamble(first, 0.3), "b": gamble(second, 0.1, 0.2)}}
+    solution = bayesdec.solve({"risk_tolerance": 1, "tree": tree})
+    assert (solution.action, solution.best.sum()) == (action, 1)
