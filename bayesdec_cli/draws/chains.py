@@ -118,7 +118,7 @@ class Chains:
             numbers = np.zeros(kept.sum(), np.int32) if chains is None else chains
             cells = {n: cells_of(block, n).filter(kept) for n in names if n in block.table.names}
             frames.append(pl.DataFrame({CHAIN: numbers} | cells))
-        text = pl.col(pl.String).fill_null("").str.strip_chars()
+        text = pl.col(pl.String).fill_null("").str.strip_chars().str.normalize()
         return pl.concat(frames, how="diagonal").with_columns(
             text.str.replace(r"^(-?\d+)\.0+$", "$1")
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from bayesdec_cli.draws.chains import CHAIN, Chains
-from bayesdec_cli.draws.columns import are_tags
+from bayesdec_cli.draws.columns import DrawColumns, are_tags
 
 # What melt, pivot_longer, gather_draws and ggmcmc call their columns.
 _VARIABLE = r"(?i)\.?(variable|parameter|param)"
@@ -17,6 +17,8 @@ _VALUE = r"(?i)\.?value"
 _INDEX = r"[ijk]"
 _LABEL = rf"(?i)(arm|strategy|treatment|trt|variant|option|scenario|group)([_ .]?(id|no))?|{_INDEX}"
 _ROW_NUMBER = r"(?i)id|index|trial"  # These number the draws only if nothing else does.
+# Others, such as run and sample, could as well stand for chains or groups.
+_SURELY_A_DRAW = r"(?i)\.?(draw|iter|sim).*"
 _PAST_CHANCE = 20  # rows: so many whole numbers are not drawn in a strict order by chance
 _MOSTLY = 0.8  # of the rows must be told apart by numbers, for those to be taken as labels
 
@@ -31,7 +33,26 @@ class LongForm(NamedTuple):
 
 
 def long_form_of(source: Chains) -> LongForm | None:
-    """None if each row is a draw. Only columns that could be labels or draw numbers are read."""
+    """None if each row is a draw."""
+    form = _labelled(source)
+    if form is None and _repeats_a_draw(source.columns):
+        return LongForm(source.columns.numbering, [], None, None)  # to be refused at that row
+    return form
+
+
+def _repeats_a_draw(columns: DrawColumns) -> bool:
+    """With other values, and not because the numbers start again in a chain that has no name."""
+    if not any(re.fullmatch(_SURELY_A_DRAW, name) for name in columns.numbering):
+        return False
+    draw = [*filter(None, [columns.chain, columns.warmup]), *columns.numbering]
+    names = {*draw, *columns.variables} & columns.first_cells.keys()
+    rows = pl.DataFrame({name: columns.first_cells[name] for name in names}).drop_nulls(draw)
+    rows = rows if columns.chain else rows.head(2)
+    return rows.n_unique(draw) < rows.n_unique()
+
+
+def _labelled(source: Chains) -> LongForm | None:
+    """Only columns that could be labels or draw numbers are read."""
     columns = source.columns
     value = next((name for name in columns.first_cells if re.fullmatch(_VALUE, name)), None)
     others = [

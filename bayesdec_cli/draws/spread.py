@@ -8,7 +8,7 @@ import polars as pl
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Location
-from bayesdec_cli.core.names import fold
+from bayesdec_cli.core.names import fold, listing
 from bayesdec_cli.draws.chains import CHAIN, Chains
 from bayesdec_cli.draws.columns import LOG_WEIGHTS, is_set
 from bayesdec_cli.draws.long_form import LongForm, long_form_of
@@ -72,14 +72,17 @@ class SpreadTable(FrameTable):
     def _require_each_once(self, tags: pl.DataFrame) -> None:
         numbering, labels = self.form.numbering, self.form.labels
 
-        def refusal(draw: pl.DataFrame, fault: str, label: pl.DataFrame) -> BayesdecError:
+        def refusal(
+            draw: pl.DataFrame, fault: str, label: pl.DataFrame, note: str = ""
+        ) -> BayesdecError:
             which = ", ".join(f"{name} {draw[name][0]}" for name in numbering) or "this draw"
             what = ", ".join(f"{name} '{label[name][0]}'" for name in labels)
+            what = f"for {what}" if labels else "and no column of labels"
             advice = "" if numbering else ", and a column called draw says which go together"
             return self.long.error(
                 draw[_ROW][0],
-                f"{which} has {fault} row for {what}; in long form each draw of a chain has one "
-                f"row for each label{advice}",
+                f"{which} has {fault} row {what}{note}; in long form each draw of a chain "
+                f"has one row for each label{advice}",
             )
 
         if len(repeats := tags.filter(~pl.struct(_DRAW, *labels).is_first_distinct())):
@@ -87,7 +90,9 @@ class SpreadTable(FrameTable):
         every = tags.select(labels).unique(maintain_order=True)
         if len(short := tags.filter(pl.len().over(_DRAW) < len(every))):
             present = short.filter(pl.col(_DRAW) == short[_DRAW][0])
-            raise refusal(present, "no", every.join(present, labels, "anti", maintain_order="left"))
+            absent = every.join(present, labels, "anti", maintain_order="left")
+            others = listing(f"'{', '.join(each)}'" for each in present.select(labels).rows())
+            raise refusal(present, "no", absent, f", only for {others}")
 
     def _numbers(self, height: int) -> dict[str, Array]:
         """Every column that holds draws, weights or divergences, with rows as in the files."""

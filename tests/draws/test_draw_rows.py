@@ -190,6 +190,7 @@ def test_a_shuffled_data_frame_of_a_dataset_gives_the_same_draws():
     [
         ("sim,arm,y\n1,a,1\n1,b,2\n2,a,3\n", "d.csv:4: sim 2 has no row for arm 'b'"),
         ("sim,arm,y\n1,a,1\n1,b,2\n1,b,3\n", "d.csv:4: sim 1 has a second row for arm 'b'"),
+        ("sim,y\n1,1.5\n1,2.5\n2,3.5\n2,4.5\n", "d.csv:3: sim 1 has a second row and no column"),
         ("variable,value\na,1\na,2\nb,3\n", "d.csv:3: this draw has no row for variable 'b'"),
         ("sim,arm,y\n1,a,1\n1,b,2\n2,a,\n2,b,4\n", "d.csv:4: column y has no value"),
         ("sim,arm,y,.log_weight\n1,a,1,0\n1,b,2,1\n", "d.csv:3: column .log_weight must be"),
