@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -33,21 +35,22 @@ class Cells:
     def __init__(self, batch: Batch, columns: list[int]) -> None:
         self.batch = batch
         self.text = dict(zip(columns, batch.text(columns) if columns else (), strict=True))
-        self._distinct: dict[int, pl.Series] = {}
+        self.distinct: dict[int, list[str]] = {
+            column: [value for value in cells.unique(maintain_order=True).to_list() if value]
+            for column, cells in self.text.items()
+        }
 
-    def distinct(self, column: int) -> pl.Series:
-        if column not in self._distinct:
-            self._distinct[column] = self.text[column].drop_nulls().unique(maintain_order=True)
-        return self._distinct[column]
-
-    def among(self, column: int, values: list[str]) -> Array:
-        """Whether each row has one of these values."""
-        cells = self.text[column]
+    def among(self, column: int, picked: Array) -> Array:
+        """Whether each row has one of the column's distinct values that are `picked`."""
+        cells, values = self.text[column], list(compress(self.distinct[column], picked))
         found = cells == values[0] if len(values) == 1 else cells.is_in(values)
-        return found.fill_null(False).to_numpy()
+        return (found.fill_null(False) if found.has_nulls() else found).to_numpy()
 
-    def as_numbers(self, values: pl.Series) -> Array:
-        return self.batch.table.numerals.read(values, len(values)) if len(values) else np.empty(0)
+    def distinct_numbers(self, column: int) -> Array:
+        """Each distinct value as a number, or NaN."""
+        if not (values := self.distinct[column]):
+            return np.empty(0)
+        return self.batch.table.numerals.read(pl.Series(values), len(values))
 
 
 class Condition:
@@ -61,30 +64,25 @@ class Condition:
         self.empty = 0
 
     def holds(self, cells: Cells) -> Array:
-        values = cells.distinct(self.column)
-        stripped = values.str.strip_chars()
-        same = (stripped.str.normalize().str.to_lowercase() == _lower(self.value)).to_numpy()
-        self.spellings.update(stripped.filter(same).str.normalize())
+        values = [value.strip() for value in cells.distinct[self.column]]
+        same = np.array([fold(value) == fold(self.value) for value in values], dtype=bool)
+        self.spellings.update(normalize("NFKC", value) for value in compress(values, same))
         if abs(self.number) < _EXACT_FLOATS:
-            same = same | (cells.as_numbers(values) == self.number)
+            same |= cells.distinct_numbers(self.column) == self.number
         if len(self.seen) <= _MOST_LISTED:
-            self.seen.update(stripped.filter(stripped != "").sort().head(_MOST_LISTED + 1))
+            self.seen.update(filter(None, values))
         self.empty += cells.text[self.column].null_count()
-        return cells.among(self.column, values.filter(same).to_list())
+        return cells.among(self.column, same)
 
     @property
     def is_ambiguous(self) -> bool:
         return len(self.spellings) > 1 and fold(self.value) not in ("true", "false", "yes", "no")
 
     def describe(self) -> str:
-        shown = [f"'{value[:40]}'" for value in sorted(self.seen)]
+        shown = [f"'{value[:40]}'" for value in sorted(self.seen)[: _MOST_LISTED + 1]]
         if len(shown) > _MOST_LISTED:
             shown[_MOST_LISTED:] = ["more"]
         return f"column {self.name} has {listing(shown, most=len(shown)) or 'no values'}"
-
-
-def _lower(text: str) -> str:
-    return str(pl.Series([text]).str.normalize().str.to_lowercase().item())
 
 
 class Tally(ABC):
@@ -162,14 +160,10 @@ class Tally(ABC):
 
 class Successes(Tally):
     def add(self, cells: Cells, chosen: Array) -> None:
-        values = cells.distinct(self.column)
-        words = values.str.strip_chars().str.to_lowercase()
-        named = words.replace_strict(_OUTCOMES, default=None, return_dtype=pl.Float64).to_numpy()
-        outcomes = np.where(np.isnan(named), cells.as_numbers(values), named)
-        failed, succeeded = (
-            chosen & cells.among(self.column, values.filter(outcomes == each).to_list())
-            for each in (0, 1)
-        )
+        words, numbers = cells.distinct[self.column], cells.distinct_numbers(self.column)
+        pairs = zip(words, numbers, strict=True)
+        outcomes = np.array([_OUTCOMES.get(fold(word), number) for word, number in pairs])
+        failed, succeeded = (chosen & cells.among(self.column, outcomes == x) for x in (0, 1))
         wrong = chosen & ~(failed | succeeded)
         self.refuse(cells.batch, wrong, self.column, "1 or 0, true or false, or yes or no")
         self.total += np.count_nonzero(succeeded)
@@ -229,13 +223,14 @@ def tally(path: Path, queries: Iterable[Query], encoding: str | None) -> dict[Qu
         tallies = [_TALLIES[query.kind](table, query) for query in queries]
         columns = sorted({column for each in tallies for column in each.text_columns})
         last: tuple[Batch, list[Array]] | None = None
-        for cells in ahead(Cells(batch, columns) for batch in table.batches()):
-            cells.batch.require_well_formed()
-            last = cells.batch, [each.matching(cells) for each in tallies]
+        for batch in ahead(table.batches()):
+            cells = Cells(batch, columns)
+            batch.require_well_formed()
+            last = batch, [each.matching(cells) for each in tallies]
             for each, chosen in zip(tallies, last[1], strict=True):
                 each.rows += int(np.count_nonzero(chosen))
                 each.add(cells, chosen)
-            cells.batch.require_well_formed()  # some faults show only when a column is read
+            batch.require_well_formed()  # some faults show only when a column is read
         if last:
             _refuse_totals(last[0], np.any(last[1], axis=0), columns)
         if len(table.columns) == 1 and table.blanks.count:
