@@ -26,7 +26,9 @@ class NormalScores(NamedTuple):
     discrete: bool
 
     def values_at(self, z: Array) -> Array:
-        values = np.interp(z, self.scores, self.values)
+        # Each search starts where the last ended, so sorting first more than pays for itself.
+        order, values = np.argsort(z, axis=None), np.empty(np.shape(z))
+        values.reshape(-1)[order] = np.interp(np.ravel(z)[order], self.scores, self.values)
         if not self.discrete:
             return np.asarray(values)
         # The next count, unless a listed value comes first.
