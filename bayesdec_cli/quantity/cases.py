@@ -24,7 +24,6 @@ _OUTCOMES = {
     **dict.fromkeys(("false", "f", "no", "n"), 0.0),
 }
 _MOST_LISTED = 12
-_MOST_CATEGORIES = 10_000
 _MOST_CLOSING_ROWS = 8  # Total, Mean and the like
 _EXACT_FLOATS = 2.0**53  # longer numbers, such as ids, could be confused, so are only text
 
@@ -201,9 +200,7 @@ class Categories(Tally):
         self.refuse(cells.batch, chosen & (labels == "").to_numpy(), self.column, "a category")
         self.counts.update(dict(labels.filter(chosen).alias("label").value_counts().iter_rows()))
         what = "the column of categories has at least {} different values"
-        limits.refuse_above(
-            _MOST_CATEGORIES, len(self.counts), what, Location(str(self.query.path))
-        )
+        limits.refuse_above(limits.NAMES, len(self.counts), what, Location(str(self.query.path)))
 
 
 _TALLIES: Mapping[str, type[Tally]] = {
