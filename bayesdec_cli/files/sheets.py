@@ -18,6 +18,7 @@ from bayesdec_cli.files.tables.numerals import SPREADSHEET_ERROR, Numerals, is_n
 from bayesdec_cli.files.totals import drop_totals
 
 _BROKEN_NUMBER = r"(?i)[-+−–—\d.,:'\s%]+|n/a|#.*"  # such as a date or #DIV/0!, and not a formula
+_DATE_OR_BOOLEAN = r"(?i)\d{4}-\d\d-\d\d.*|\d\d:[\d:]+|true|false"
 _NOT_A_NAME = rf"(?i:rest|na|nan|-?inf)|[-−–—]|[\d.,\s%]*|[\d.]+ ?/ ?[\d.]+|{SPREADSHEET_ERROR}"
 
 
@@ -55,13 +56,16 @@ def _read_grid(grid: _Grid, states: Names | None) -> Sheet:
     def are_states(names: list[Scalar]) -> bool:
         return states is not None and states.are(name.text for name in names)
 
-    def are_words(names: list[Scalar]) -> bool:
-        return any(_is_word(name.text) for name in names)
+    def are_words(names: list[Scalar], start: int = 0) -> bool:
+        words = [name.text for name in names[start:] if _is_word(name.text)]
+        if any(is_numeral(name.text) for name in names):  # then these are slips among numbers
+            return not all(re.fullmatch(_DATE_OR_BOOLEAN, word) for word in words)
+        return bool(words)
 
     top = [scalar(column[0], 0, index) for index, column in enumerate(columns)]
     has_header = grid.has_header or are_states(top) or are_states(top[1:])
     if len(top) > 1:
-        has_header = has_header or not top[0].text or are_words(top[1:])
+        has_header = has_header or not top[0].text or are_words(top, start=1)
     else:
         has_header = has_header or (are_words(top) and not is_value(top[0].text))
     first_row = int(has_header)

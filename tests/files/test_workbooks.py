@@ -74,6 +74,25 @@ def test_true_is_not_one(save):
     assert str(column_of(save(Draws=[["x"], [2], [True]]))) == "[2.0, nan]"
 
 
+@pytest.mark.parametrize("cell", [True, datetime.date(2020, 10, 12), float("inf")])
+def test_a_slip_does_not_make_a_header_of_the_first_row(save, tmp_path, cell):
+    save(Loss=[[1, cell], [3, 4]])
+    (tmp_path / "p.yaml").write_text("prior: [0.6, 0.4]\nloss: book.xlsx")
+    with pytest.raises(BayesdecError, match=r"book\.xlsx:1:2"):
+        api.load("p.yaml")
+
+
+def test_a_label_merged_down_its_rows_is_in_each(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("C2", ["won", 1, 0, 1])
+        sheet.write("B2", "arm")
+        sheet.merge_range("B3:B4", "old")
+        sheet.write("B5", "new")
+    with open_table(tmp_path / "book.xlsx") as table:
+        assert next(table.batches()).text([0])[0].to_list() == ["old", "old", "new"]
+
+
 def test_a_true_number_is_never_taken_for_thousands(save):
     assert str(column_of(save(Draws=[["x"], ["1.000,50 €"], [1.234]]))) == "[nan, 1.234]"
 

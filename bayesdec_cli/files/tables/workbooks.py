@@ -1,24 +1,20 @@
 """A sheet of a workbook as CSV, a line for each row, so that it is read as any other table is."""
 
-import re
+import zlib
 from functools import lru_cache
-from io import BytesIO
 from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile
 
 import fastexcel
 import polars as pl
 
-from bayesdec_cli.core import limits
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names, listing
+from bayesdec_cli.files.tables.xlsx import SheetXml
 
 # What a spreadsheet shows, by the name that fastexcel gives to each error.
 _ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Ref": "#REF!", "Num": "#NUM!"}
 _OTHER_ERROR = "#VALUE!"
-_FORMULA = re.compile(
-    rb"<c\b(?P<attributes>[^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>(?P<value>[^<]*))?"
-)
 
 
 @lru_cache(maxsize=1)  # Draws are opened once for their names, and again for their values.
@@ -28,15 +24,22 @@ def sheet_as_csv(workbook: bytes, name: str, sheet: str | None) -> tuple[bytes, 
     try:
         reader = fastexcel.read_excel(workbook)
         index = _position(reader.sheet_names, sheet, where)
-        _check_sheet(workbook, reader.sheet_names[index], name)
-        cells, first_column = _cells(reader, index, where)
-    except (fastexcel.FastExcelError, BadZipFile, ElementTree.ParseError, KeyError):
+        xml = SheetXml(workbook, reader.sheet_names[index], name)
+        xml.refuse_if_too_large()
+        xml.require_saved_values()
+        columns, first_column = _cells(reader, index, where)
+    except (fastexcel.FastExcelError, BadZipFile, zlib.error, ElementTree.ParseError, KeyError):
         raise BayesdecError(
             "this is not a workbook that can be read: it may be compressed, damaged or locked "
             "with a password; unpack it, or save it as CSV or .xlsx",
             where,
         ) from None
-    return cells.write_csv(include_header=False).encode(), first_column
+    # A group's label may be merged down its rows, and is saved only in the first.
+    for column, rows in xml.merged_downwards():
+        if 0 <= column - first_column < len(columns) and rows.start < len(columns[0]):
+            cells = columns[column - first_column]
+            cells.scatter(list(rows[: len(cells) - rows.start]), cells[rows.start])
+    return pl.DataFrame(columns).write_csv(include_header=False).encode(), first_column
 
 
 def _position(sheets: list[str], sheet: str | None, where: Location) -> int:
@@ -48,7 +51,9 @@ def _position(sheets: list[str], sheet: str | None, where: Location) -> int:
     raise BayesdecError(f"{fault}; this workbook has {listing(sheets, most=len(sheets))}", where)
 
 
-def _cells(reader: fastexcel.ExcelReader, index: int, where: Location) -> tuple[pl.DataFrame, int]:
+def _cells(
+    reader: fastexcel.ExcelReader, index: int, where: Location
+) -> tuple[list[pl.Series], int]:
     """As text, fastexcel rounds a number to nine places; as a float, it takes TRUE for 1."""
     as_text = reader.load_sheet(index, header_row=None, skip_rows=0, dtypes="string")
     if not as_text.width:
@@ -64,7 +69,7 @@ def _cells(reader: fastexcel.ExcelReader, index: int, where: Location) -> tuple[
         found.setdefault(column, {})[row] = _ERRORS.get(kind, _OTHER_ERROR)
     for column, shown in found.items():
         columns[column].scatter(list(shown), list(shown.values()))
-    return pl.DataFrame(columns), as_text.available_columns()[0].absolute_index
+    return columns, as_text.available_columns()[0].absolute_index
 
 
 def _in_full(text: pl.Series, floats: pl.Series) -> pl.Series:
@@ -73,43 +78,3 @@ def _in_full(text: pl.Series, floats: pl.Series) -> pl.Series:
     cells = floats.cast(pl.String).zip_with(rounded, text)
     cells = cells.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$|^1899-12-31 (\d\d:.*)", "$1$2")
     return cells.str.replace_all(r"[\r\n\x00]+", " ").replace("", None)
-
-
-def _check_sheet(workbook: bytes, sheet: str, name: str) -> None:
-    """Refuse what fastexcel would read as empty cells or zeros, or run out of memory on."""
-    if not is_zipfile(BytesIO(workbook)):
-        return
-    with ZipFile(BytesIO(workbook)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            return
-        book = archive.read("xl/workbook.xml")
-        part = _part_of(sheet, book, archive.read("xl/_rels/workbook.xml.rels"))
-        size = archive.getinfo(part).file_size
-        limits.refuse_above(limits.SHEET_BYTES, size, "this sheet has {} bytes", Location(name))
-        xml = archive.read(part)
-    if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml):
-        width = sum(26**i * (letter - ord("A") + 1) for i, letter in enumerate(corner[1][::-1]))
-        what = "this sheet spans {} cells"
-        limits.refuse_above(limits.TABLE_CELLS, width * int(corner[2]), what, Location(name))
-    # A program that cannot calculate saves 0 for each formula, and asks Excel to do it on opening.
-    zero_is_unsaved = bool(re.search(rb'fullCalcOnLoad="(1|true)"', book))
-    for cell in _FORMULA.finditer(xml) if b"</f>" in xml else ():
-        is_empty = not cell["value"] and b't="str"' not in cell["attributes"]
-        if is_empty or (zero_is_unsaved and cell["value"] == b"0"):
-            at = re.search(r'r="([A-Z]+(\d+))"', cell["attributes"].decode())
-            raise BayesdecError(
-                f"{f'cell {at[1]}' if at else 'a cell'} has a formula with no saved value; open "
-                "the workbook in a spreadsheet, recalculate it and save it",
-                Location(name, int(at[2]) if at else None),
-            )
-
-
-def _part_of(sheet: str, book: bytes, relationships: bytes) -> str:
-    """Where in an .xlsx archive a sheet is."""
-    targets = {each.get("Id"): each.attrib for each in ElementTree.fromstring(relationships)}
-    sheets = {
-        each.get("name"): each for each in ElementTree.fromstring(book).iterfind("*/{*}sheet")
-    }
-    key = next(value for name, value in sheets[sheet].items() if name.endswith("}id"))
-    target = targets[key]["Target"]
-    return target[1:] if target.startswith("/") else f"xl/{target}"
