@@ -21,7 +21,7 @@ from bayesdec_cli.quantity.data import Flat, Moments, Query
 from bayesdec_cli.quantity.problem import Data
 
 if TYPE_CHECKING:
-    from bayesdec_cli.quantity.cases import Tally
+    from bayesdec_cli.quantity.read_cases import Tally
 
 DATA_KEYS: dict[str, tuple[str | tuple[str, ...], ...]] = {
     "binomial": ("successes", ("trials", "failures")),
@@ -148,7 +148,7 @@ def _row_or_column(matrix: Matrix) -> Array:
 
 
 def _read_cases(kind: str, node: Node, scope: Scope, unknowns: Node) -> "Tally":
-    from bayesdec_cli.quantity.cases import tally
+    from bayesdec_cli.quantity.read_cases import tally
 
     query = _read_query(kind, node, scope)
     queries = [query, *(each for each in _queries(unknowns, scope) if each.path == query.path)]

@@ -9,7 +9,7 @@ import pytest
 from scipy import integrate, stats
 
 import bayesdec_cli as bayesdec
-from bayesdec_cli.quantity import cases
+from bayesdec_cli.quantity import read_cases
 from bayesdec_cli.quantity.data import Moments
 
 WINGS = [1.64, 1.7, 1.72, 1.74, 1.82, 1.82, 1.82, 1.9, 2.08]  # Hoff's midges
@@ -130,9 +130,11 @@ def test_one_pass_serves_every_unknown(shell, monkeypatch, form):
     arm, spend = rng.integers(2, size=size), rng.normal(1e6, 1, size)
     users = pl.DataFrame({"arm": arm, "bought": spend > 1e6, "spend": spend})
     getattr(users, f"write_{form}")("users")
-    opened, open_table = [], cases.open_table
+    opened, open_table = [], read_cases.open_table
     monkeypatch.setattr(
-        cases, "open_table", lambda *args, **more: opened.append(1) or open_table(*args, **more)
+        read_cases,
+        "open_table",
+        lambda *args, **more: opened.append(1) or open_table(*args, **more),
     )
     unknowns = {
         column: {"prior": "flat", "data": from_file(kind, column, "users", where={"arm": 1})}
