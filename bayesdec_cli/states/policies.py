@@ -79,7 +79,7 @@ def outcomes(problem: StatesProblem, policy: Policy) -> Outcomes:
         from bayesdec_cli.states.densities.regions import cut_outcomes
 
         return cut_outcomes(problem, policy)
-    from bayesdec_cli.states.plans.solve import follow
+    from bayesdec_cli.states.plans.rollback import follow
 
     return follow(problem, policy)[0]
 

@@ -9,7 +9,7 @@ from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.bayes import first_of
 from bayesdec_cli.states.plans.induction import Induction
 from bayesdec_cli.states.plans.lattice import Lattice
-from bayesdec_cli.states.problem import Plan, StatesProblem
+from bayesdec_cli.states.problem import StatesProblem
 
 _NODES = 1 << 12  # valued at a time
 
@@ -65,37 +65,3 @@ def _spent(problem: StatesProblem, lattice: Lattice) -> Array:
     while parent.any():  # Each pass doubles the stretch of the route that has been added up.
         cost, parent = cost + cost[parent], parent[parent]
     return cost
-
-
-def by_spend(problem: StatesProblem, plan: Plan) -> tuple[Array, Array]:
-    """Each amount that may be spent, and p(amount, action | state): (amounts, actions, states)."""
-    steps, spent, reach = np.zeros(1, dtype=int), np.zeros(1), np.ones((1, len(problem.states)))
-    # As in `follow`, step -1 gathers the results that the plan holds to be impossible.
-    tests, actions = np.append(plan.test, -1), np.append(plan.action, 0)
-    ends = []
-    while True:
-        stops = tests[steps] < 0
-        ends.append((actions[steps[stops]], spent[stops], reach[stops]))
-        if stops.all():
-            break
-        onward = []
-        for index in np.unique(tests[steps[~stops]]):
-            test, here = problem.tests[index], tests[steps] == index
-            for result, likelihood in enumerate(test.likelihood.probabilities):
-                after = plan.then[steps[here], result]
-                onward.append((after, spent[here] + test.cost, reach[here] * likelihood))
-        steps, spent, reach = _merged(onward)
-    taken, spent, reach = _merged(ends)
-    amounts, position = np.unique(spent, return_inverse=True)
-    chances = np.zeros((len(amounts), *problem.loss.shape))
-    chances[position, taken] = reach
-    return amounts, chances
-
-
-def _merged(routes: list[tuple[Array, Array, Array]]) -> tuple[Array, Array, Array]:
-    """Routes that reach one place, having spent the same, with their chances added up."""
-    places, spent, reach = map(np.concatenate, zip(*routes, strict=True))
-    pairs, position = np.unique(np.column_stack([places, spent]), axis=0, return_inverse=True)
-    total = np.zeros((len(pairs), reach.shape[1]))
-    np.add.at(total, position.ravel(), reach)
-    return pairs[:, 0].astype(int), pairs[:, 1], total

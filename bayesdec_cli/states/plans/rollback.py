@@ -1,4 +1,4 @@
-"""What a plan is worth from each of its steps, and the totals that it can end in.
+"""Where a plan leads, what it is worth from each of its steps, and its totals.
 
 These are losses, and they count the tests that were paid for on the way to a step.
 """
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, as_numbers
-from bayesdec_cli.states.problem import Plan, StatesProblem
+from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
 
 _DIGITS = 12  # Totals that agree to this many differ only by the order of their sums.
 
@@ -18,6 +18,41 @@ def worth(problem: StatesProblem, probabilities: Array, totals: Array) -> Array:
     if attitude := problem.measure.attitude:
         return attitude.certain_equivalent(probabilities, totals)
     return np.asarray((probabilities * totals).sum(axis=-1))
+
+
+def follow(problem: StatesProblem, plan: Plan) -> tuple[Outcomes, Array]:
+    """What comes of a plan, and p(step | state), of shape (steps, states)."""
+    zero = as_numbers(0, exact=problem.exact)
+    # The extra row, reached by -1, gathers results that the plan holds to be impossible.
+    reach = np.full((len(plan.test) + 1, len(problem.states)), zero, dtype=zero.dtype)
+    spend = reach[0].copy()
+    reach[0] += 1
+    for index, steps in _runs(plan):
+        test = problem.tests[index]
+        spend += test.cost * reach[steps].sum(axis=0)
+        for result, likelihood in enumerate(test.likelihood.probabilities):
+            np.add.at(reach, plan.then[steps, result], reach[steps] * likelihood)
+    actions = np.append(plan.action, 0)
+    confusion = [reach[actions == each].sum(axis=0) + zero for each in range(len(problem.actions))]
+    amounts = _by_spend(problem, plan, reach[:-1]) if problem.measure.attitude else None
+    return Outcomes(np.array(confusion), spend, amounts), reach[:-1]
+
+
+def _by_spend(problem: StatesProblem, plan: Plan, reach: Array) -> tuple[Array, Array]:
+    """Each amount that may be spent, and p(amount, action | state): (amounts, actions, states)."""
+    spent, stops = spent_before(problem, plan), plan.test < 0
+    ends = [(spent[stops], plan.action[stops], reach[stops])]
+    for index, steps in _runs(plan):  # A result with no step ends in the first action.
+        test = problem.tests[index]
+        likelihood = test.likelihood.probabilities
+        astray = reach[steps] * ((plan.then[steps, : len(likelihood)] < 0) @ likelihood)
+        some = astray.any(axis=1)
+        ends.append((spent[steps[some]] + test.cost, np.zeros_like(steps[some]), astray[some]))
+    spent, actions, reach = map(np.concatenate, zip(*ends, strict=True))
+    amounts, position = np.unique(spent, return_inverse=True)
+    chances = np.zeros((len(amounts), *problem.loss.shape))
+    np.add.at(chances, (position, actions), reach)
+    return amounts, chances
 
 
 def spent_before(problem: StatesProblem, plan: Plan) -> Array:

@@ -4,12 +4,13 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array, Number, as_numbers
+from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.bayes import average_risk
 from bayesdec_cli.core.record import Detail, Json, Record, computed
 from bayesdec_cli.states.observed import ObservedSolution
-from bayesdec_cli.states.plans.attitude import InductionWithAttitude, by_spend
+from bayesdec_cli.states.plans.attitude import InductionWithAttitude
 from bayesdec_cli.states.plans.induction import Induction
+from bayesdec_cli.states.plans.rollback import follow
 from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
 from bayesdec_cli.states.solve import StatesSolution, best_rule, evsi, from_outcomes
 
@@ -126,27 +127,6 @@ def continue_plan(now: ObservedSolution) -> ObservedPlan:
         evpi=remaining.evpi,
         action_probability=remaining.action_probability,
     )
-
-
-def follow(problem: StatesProblem, plan: Plan) -> tuple[Outcomes, Array]:
-    """What comes of a plan, and p(step | state), of shape (steps, states)."""
-    zero = as_numbers(0, exact=problem.exact)
-    # The extra row, reached by -1, gathers results that the plan holds to be impossible.
-    reach = np.full((len(plan.test) + 1, len(problem.states)), zero, dtype=zero.dtype)
-    spend, steps = reach[0].copy(), np.zeros(1, dtype=int)
-    reach[0] += 1
-    while len(steps := steps[plan.test[steps] >= 0]):
-        for index in np.unique(plan.test[steps]):
-            test, here = problem.tests[index], steps[plan.test[steps] == index]
-            spend += test.cost * reach[here].sum(axis=0)
-            for result, likelihood in enumerate(test.likelihood.probabilities):
-                np.add.at(reach, plan.then[here, result], reach[here] * likelihood)
-        steps = np.unique(plan.then[steps])
-        steps = steps[steps >= 0]
-    actions = np.append(plan.action, 0)
-    confusion = [reach[actions == each].sum(axis=0) + zero for each in range(len(problem.actions))]
-    amounts = by_spend(problem, plan) if problem.measure.attitude else None
-    return Outcomes(np.array(confusion), spend, amounts), reach[:-1]
 
 
 def _first_tests(problem: StatesProblem, induction: Induction) -> dict[str, Number]:
