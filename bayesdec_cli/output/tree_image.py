@@ -31,6 +31,8 @@ _INDENT = 14  # of a branch's labels, which leaves room to cross it out
 _FAN = 24  # the width in which a node's branches spread
 _RADIUS = 7  # of a node
 _BAR_WIDTH, _BAR_PITCH = 150, 20
+_MOST_WIDTH, _MOST_HEIGHT = 20 * _INCH, 12.5 * _INCH  # Shrunk to a slide, more is unreadable.
+_MOST_CUT = 1.5  # in the number of nodes, from one try to the next
 
 _BLUE, _INK, _GREY, _FAINT = "#0072B2", "0.1", "0.38", "0.62"
 _SHAPES = {"decision": ("s", "#9CCDEB"), "chance": ("o", "#F6D58E"), "end": ("<", "#A6DDCB")}
@@ -121,7 +123,25 @@ class _Limb:
 
 
 def draw_tree(title: str, tree: Tree, figure: Figure) -> None:
-    page = _Page(figure)
+    """With as many nodes as fit a slide."""
+    page, root = _Page(figure), tree.root
+    while True:
+        width, height = _draw(page, title, tree._replace(root=root))
+        excess = max(width / _MOST_WIDTH, height / _MOST_HEIGHT)
+        most = int(_count(root) / min(excess, _MOST_CUT))
+        root = trees.unfold(tree.root, lambda node: node, most)
+        if excess <= 1 or not root.branches:
+            break
+        figure.clear()
+    page.resize(width, height)
+
+
+def _count(node: Unfolded) -> int:
+    return 1 + sum(_count(branch.to) for branch in node.branches)
+
+
+def _draw(page: _Page, title: str, tree: Tree) -> tuple[float, float]:
+    """Returns the width and the height that it takes."""
     heading = page.label(title, 70, size=16, weight="bold")
     heading.put(_MARGIN, _MARGIN)
     worth = phrases.amount(tree.measure, tree.root.value)
@@ -143,14 +163,14 @@ def draw_tree(title: str, tree: Tree, figure: Figure) -> None:
     left = max(right, key_right) + 3 * _GAP
     right, bottom = _profile(page, tree, left, top) if tree.profile else (left, top)
     right = max(right, _MARGIN + heading.width, _MARGIN + answer.width)
-    page.resize(right + _MARGIN, max(key_bottom, bottom) + _MARGIN)
+    return right + _MARGIN, max(key_bottom, bottom) + _MARGIN
 
 
 def _measure(page: _Page, tree: Tree, branch: Branch[Unfolded], depth: int, taken: bool) -> _Limb:
     node, measure = branch.to, tree.measure
     terms = [] if branch.probability is None else [f"p = {probability(branch.probability)}"]
     if amount := trees.amount_on(branch, measure):
-        is_cost = measure.word == "payoff" and amount.startswith("-")
+        is_cost = measure.sign < 0 and amount.startswith("-")
         terms.append(f"cost {amount[1:]}" if is_cost else f"{measure.word} {amount}")
     note = "; ".join(filter(None, [node.label, node.note]))
     limb = _Limb(

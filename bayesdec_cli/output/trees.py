@@ -71,13 +71,13 @@ def unfold(
     found = _whole(start, describe, most) or _policy(start, describe, most)
 
     def nested(route: Route) -> Unfolded:
-        kind, value, branches, label, note, _ = found[route]
+        kind, value, branches, label, note, left_out = found[route]
         shown = [
             Branch(branch.name, nested((*route, index)), *branch[2:])
             for index, branch in enumerate(branches)
             if (*route, index) in found
         ]
-        return Node(kind, value, shown, label, note, len(branches) - len(shown))
+        return Node(kind, value, shown, label, note, left_out + len(branches) - len(shown))
 
     return nested(())
 

@@ -75,6 +75,8 @@ def test_labels_neither_overlap_nor_leave_the_figure(shape):
         boxes = [text.get_window_extent() for text in figure.texts if text.get_text()]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    if shape[-1] < MOST_BRANCHES:  # The first node keeps its branches, whatever room they take.
+        assert all(figure.get_size_inches() <= (20, 12.5))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -117,6 +119,11 @@ def test_a_large_tree_unfolds_only_its_policy():
         (0, []),
     ]
     assert "only the best policy. It leaves out 2 branches" in omissions(root)
+
+
+def test_a_tree_that_is_cut_again_still_counts_what_it_left_out():
+    wide = unfold(0, lambda n: Node("chance", 0, [] if n else [Branch("", 1, 0.01)] * 100))
+    assert unfold(wide, lambda node: node).left_out == 100 - MOST_BRANCHES
 
 
 def test_a_wide_node_keeps_its_likeliest_branches():
