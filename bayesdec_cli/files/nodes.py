@@ -68,6 +68,7 @@ _MEANT = (
     ("lr lr+ lr-", "lr_positive", "give both 'lr_positive' and 'lr_negative'"),
     ("probability probabilities prevalence", "prior", "the states' probabilities are the 'prior'"),
     ("probability prob", "p", "write 'p'"),
+    ("decision choice choose options", "decide", "write 'decide'"),
     ("alternatives decisions options", "actions", "call them 'actions'"),
     ("hurwicz", "states", "weigh the best and worst of each action, which solve lists, by hand"),
     ("profit profits", "payoff", "call it 'payoff'"),

@@ -17,7 +17,10 @@ from bayesdec_cli.tree.events import Events
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
 from bayesdec_cli.tree.read_events import read_events
 
-NODE_KEYS = Names("key", ("p", "payoff", "cost", "decide", "chance", "observe", "then"))
+PAYOFF_KEYS = ("payoff", "utility")
+AMOUNT_KEYS = (*PAYOFF_KEYS, "cost", "loss")
+NUMBER_KEYS = ("p", *AMOUNT_KEYS)
+NODE_KEYS = Names("key", (*NUMBER_KEYS, "decide", "chance", "observe", "then"))
 _KEYS = frozenset(NODE_KEYS)
 _FORKS = frozenset(("decide", "chance", "observe"))
 _FLOAT_ERROR = 1e-14  # a sum this near to 1 needs no second look
@@ -39,8 +42,13 @@ def read_tree_problem(
     reader = _TreeReader(scope, events, uncertain)
     with reader.faults:
         root = reader.branch("", fields["tree"])
-    word = "cost" if reader.has_costs and not reader.has_payoffs else "payoff"
-    common = common | {"has_loss": True, "measure": common["measure"]._replace(word=word)}
+    if bare := reader.payoff_among_costs():
+        scope.note(
+            bare,
+            f"a bare number is a payoff, so {bare.text} is received; if it is paid, like the "
+            f"amounts at the other ends, write {{cost: {bare.text}}}",
+        )
+    common = common | {"has_loss": True, "measure": common["measure"]._replace(word=reader.word)}
     return TreeProblem(**common, root=root, events=events, exact=scope.exact)
 
 
@@ -53,13 +61,31 @@ class _TreeReader:
         self.uncertain = uncertain
         self.faults = Faults()
         self.has_payoffs = self.has_costs = False
+        self.ends_in_cost = self.names_a_payoff = False
+        self.bare_gain: Scalar | None = None
+        self.other_words: set[str] = set()  # `utility` and `loss`, if the tree has them
         self.zero = scope.convert(0)
         self.numbers: dict[str, Number] = {}
         self.nodes: dict[tuple[str | int, Node | None], TreeNode] = {}
 
+    @property
+    def word(self) -> str:
+        """What the tree's totals are called."""
+        if self.has_costs and not self.has_payoffs:
+            return "loss" if "loss" in self.other_words else "cost"
+        return "utility" if "utility" in self.other_words else "payoff"
+
+    def payoff_among_costs(self) -> Scalar | None:
+        """A bare number that may have been meant as a cost, since only costs are named."""
+        return self.bare_gain if self.ends_in_cost and not self.names_a_payoff else None
+
     def branch(self, name: str, written: Node, *, by_chance: bool = False) -> Branch:
         fields = _fields(name, written)
         p, payoff, cost = fields.get("p"), fields.get("payoff"), fields.get("cost")
+        if "utility" in fields:
+            payoff = self.in_other_word(name, written, fields, "payoff", "utility")
+        if "loss" in fields:
+            cost = self.in_other_word(name, written, fields, "cost", "loss")
         if by_chance and not p:
             typed = written.text if isinstance(written, Scalar) else "..."
             raise written.error(
@@ -75,17 +101,30 @@ class _TreeReader:
         if cost:
             loss += self.amount(cost, "a cost")
             self.has_costs = True
+            self.ends_in_cost |= _FORKS.isdisjoint(fields)
         if payoff:
             loss -= (amount := self.amount(payoff, "a payoff"))
+            if not isinstance(written, Scalar):
+                self.names_a_payoff = True
+            elif amount > 0:
+                self.bare_gain = self.bare_gain or written
             # A formula counts even while it is 0, or the answer's sign would turn as it varied.
             if not self.has_payoffs:
                 self.has_payoffs = bool(amount or self.scope.formula(payoff, "a payoff").names)
         node = self.node(name, written, fields)
         return Branch(name, node, loss, payoff, cost, p)  # type: ignore[arg-type]
 
+    def in_other_word(
+        self, name: str, written: Node, fields: dict[str, Node], usual: str, other: str
+    ) -> Node:
+        self.other_words.add(other)
+        return fields[written.one_of(name or "the tree", fields, usual, other)]
+
     def node(self, name: str, written: Node, fields: dict[str, Node]) -> TreeNode:
         forks = _FORKS.intersection(fields)
         if len(forks) > 1:
+            if "observe" in forks and "then" not in fields:
+                raise fields["observe"].error("what follows 'observe' goes under 'then'")
             written.one_of(name or "the tree", fields, "decide", "chance", "observe")
         if "observe" in forks:
             return self.observation(fields["observe"], fields.get("then"))
@@ -102,6 +141,8 @@ class _TreeReader:
 
     def fork(self, kind: str, written: Node) -> TreeNode:
         by_chance = kind == "chance"
+        if isinstance(written, Scalar) and self.events.names.find(written.text) is not None:
+            raise written.error(f"for an event, write 'observe: {written.text}', and 'then'")
         entries = written.as_entries(f"'{kind}'")
         branches = tuple([self.branch(k.text, each, by_chance=by_chance) for k, each in entries])
         if by_chance:
@@ -167,6 +208,11 @@ class _TreeReader:
         return value
 
 
+def has_node_keys(written: Node) -> bool:
+    """As against the names of branches."""
+    return isinstance(written, Mapping) and None not in map(NODE_KEYS.find, written.keys)
+
+
 def _fields(name: str, written: Node) -> dict[str, Node]:
     if isinstance(written, Scalar):
         return {"payoff": written}
@@ -188,8 +234,9 @@ def _sequels(then: Node, results: Names) -> list[Node]:
         return [then] * len(results)
     if tuple(keys := then.keys) == results.names:
         return [value for _, value in then.entries]
-    is_result = [key == "*" or results.lookup(key) is not None for key in keys]
-    if not all(is_result) and any(NODE_KEYS.find(key) is not None for key in keys):
+    # A result may be called `loss` or `cost`, so the reading that fits more of the keys is taken.
+    as_results = sum(key == "*" or results.lookup(key) is not None for key in keys)
+    if sum(NODE_KEYS.find(key) is not None for key in keys) > as_results:
         return [then] * len(results)
     named = [entry for entry in then.entries if entry[0].text != "*"]
     found, others = Mapping(named, then.place).by_name(results), then.get("*")

@@ -14,7 +14,7 @@ from bayesdec_cli.files.settings import Revised
 from bayesdec_cli.files.state_table import is_rest
 from bayesdec_cli.states.read_yes_or_no import is_yes_or_no
 from bayesdec_cli.tree.problem import Branch, Cell, TreeNode, TreeProblem
-from bayesdec_cli.tree.read import NODE_KEYS
+from bayesdec_cli.tree.read import AMOUNT_KEYS, NUMBER_KEYS, has_node_keys
 from bayesdec_cli.tree.read_paths import FORKS, Paths, no_such_branch, scalars
 
 _NOT_NUMBERS = ("observe", "given", "detects")
@@ -47,7 +47,7 @@ class TreeInputs(Inputs):
         if stop.tables:
             found = self._cell(name, self.scope.tables[stop.tables[0]], stop.rest, [])
             return found._replace(linear=linear and len(stop.tables) == 1)
-        if in_tree and fold(stop.rest) in ("payoff", "cost"):
+        if in_tree and fold(stop.rest) in AMOUNT_KEYS:
             return Input(name, 0.0, -math.inf, math.inf, linear)
         if in_tree and stop.rest:
             raise stop.node.error(no_such_branch(stop, name))
@@ -113,7 +113,7 @@ class TreeInputs(Inputs):
                 yield f"{path}.{word}"
 
     def _fork_paths(self, path: str, word: str, fork: Mapping, seen: set[Node]) -> Iterator[str]:
-        if word == "then" and all(NODE_KEYS.find(key) is not None for key in fork.keys):
+        if word == "then" and has_node_keys(fork):
             yield from self._tree_paths(path, fork, seen)
         else:
             for name, branch in fork.entries:
@@ -159,6 +159,6 @@ def _event_degree(event: Node, degree: Degree) -> float:
 
 
 def _not_a_number(name: str, node: Node) -> str:
-    keys = [f"{name}.{key}" for key in ("p", "payoff", "cost") if node.get(key)]
+    keys = [f"{name}.{key}" for key in NUMBER_KEYS if node.get(key)]
     hint = f"; give {' or '.join(keys)}" if keys else ", so it cannot be varied"
     return f"'{name}' is not one number that the answer depends on{hint}"

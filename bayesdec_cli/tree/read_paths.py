@@ -18,7 +18,7 @@ from bayesdec_cli.files.settings import (
 )
 from bayesdec_cli.states.read_yes_or_no import is_yes_or_no
 from bayesdec_cli.tree.events import Events
-from bayesdec_cli.tree.read import NODE_KEYS
+from bayesdec_cli.tree.read import NODE_KEYS, NUMBER_KEYS, PAYOFF_KEYS, has_node_keys
 from bayesdec_cli.tree.read_events import read_events
 
 FORKS = ("decide", "chance", "then")  # the keys that a path may leave out
@@ -88,7 +88,7 @@ class Paths:
             stop = further
             keys.append(stop.key)
         # A bare number is a payoff, and may be named with that key or without it.
-        is_bare = in_tree and NODE_KEYS.find(stop.key) is None and fold(stop.rest) == "payoff"
+        is_bare = in_tree and not has_node_keys(stop.holder) and fold(stop.rest) in PAYOFF_KEYS
         if isinstance(stop.node, Scalar) and (is_bare or not stop.rest):
             return stop._replace(rest="", cell=stop.node)
         return stop
@@ -143,7 +143,7 @@ def no_such_branch(stop: Stop, path: str) -> str:
     node = stop.node
     while fork := _fork(node):
         node = fork
-    own = [key for key in ("p", "payoff", "cost") if stop.node.get(key)]
+    own = [key for key in NUMBER_KEYS if stop.node.get(key)]
     branches = node.keys if node is not stop.node and isinstance(node, Mapping) else []
     name, above = stop.rest.partition(".")[0], path.removesuffix(f".{stop.rest}")
     hint = suggestion(name, [*branches, *own] or ["payoff", "cost"])
@@ -180,10 +180,10 @@ def _changed_branch(stop: Stop, setting: Setting) -> Node:
         if NODE_KEYS.find(stop.rest.partition(".")[0]) is None and fold(stop.key) not in FORKS:
             raise value.error(no_such_branch(stop, setting.path))
         return apply_setting(_as_mapping(node), setting._replace(path=stop.rest))
-    if isinstance(value, Scalar) and node.get("cost"):
+    if isinstance(value, Scalar) and (word := next(filter(node.get, ("cost", "loss")), None)):
         raise value.error(
-            f"a bare number is a payoff, but this branch has a cost; set {setting.path}.cost or "
-            f"{setting.path}.payoff"
+            f"a bare number is a payoff, but this branch has a {word}; set {setting.path}.{word} "
+            f"or {setting.path}.payoff"
         )
     if (p := node.get("p")) and fold(stop.key) not in FORKS and not value.get("p"):
         return apply_setting(_as_mapping(value), Setting("p", p))

@@ -10,6 +10,7 @@ from bayesdec_cli.core.attitude import Attitude, Exponential, UtilityFunction
 from bayesdec_cli.core.record import by_name
 from bayesdec_cli.quantity.actions import Choice, wins
 from bayesdec_cli.sample.draws import Draws, batches
+from bayesdec_cli.tree.rollback import add
 from bayesdec_cli.tree.strategies import Path, Strategy
 from bayesdec_cli.tree.terms import Term, Uncertain, apply, formula_of
 
@@ -29,7 +30,7 @@ def disutility(attitude: Attitude, loss: Term, near: float) -> Term:
 def inverse(attitude: Attitude, mean: float, near: float, losses: Array) -> float:
     """The sure loss that has this mean disutility. `losses` are a sample of the uncertain one."""
     if isinstance(attitude, Exponential):
-        return near + attitude.tolerance * float(np.log(mean / attitude.tolerance))
+        return float(add(near, attitude.tolerance * float(np.log(mean / attitude.tolerance))))
     assert isinstance(attitude, UtilityFunction)
     attitude.check(losses)
     return float(attitude.inverse(np.array(mean), np.array(losses.min()), np.array(losses.max())))

@@ -37,7 +37,7 @@ def walk_down(problem: TreeProblem, observed: Sequence[str], *, to_solve: bool =
         if result := _result_named(problem, walk, text):
             walk = _see(problem, _towards(problem, walk, result[0], to_solve), *result)
         else:
-            walk = _take(problem, walk, text)
+            walk = _take(problem, _towards_chance(problem, walk, text), text)
         walk = _past_known_events(walk)
     return walk
 
@@ -65,6 +65,15 @@ def _towards(problem: TreeProblem, walk: Walk, event: int, to_solve: bool) -> Wa
             f"{walk.place}, {listing(ways)} each observe {problem.events[event].name}; say first "
             f"which was chosen, as in --observed '{ways[0]}'"
         )
+    return _take(problem, walk, ways[0]) if len(ways) == 1 else walk
+
+
+def _towards_chance(problem: TreeProblem, walk: Walk, text: str) -> Walk:
+    """Nor need the one branch of a decision after which chance can take the branch `text`."""
+    if walk.node.kind != "decide" or _branches(walk.node).find(text) is not None:
+        return walk
+    gambles = (branch for branch in walk.node.branches if branch.node.kind == "chance")
+    ways = [branch.name for branch in gambles if _branches(branch.node).find(text) is not None]
     return _take(problem, walk, ways[0]) if len(ways) == 1 else walk
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 COIN = "events: {coin: {prior: {heads: 0.5, tails: 0.5}}}\n"
+WAGER = "events: {bet: {prior: {win: 0.5, loss: 0.5}}}\n"
 SCREENING = """
 events:
   health: {prior: {ill: 0.1, well: rest}}
@@ -34,6 +35,39 @@ def test_a_tree_of_costs_that_starts_with_chance(shell):
     assert "the expected cost is $6.4" in " ".join(shell.out("solve -", SCREENING).split())
 
 
+@pytest.mark.parametrize(("word", "best"), [("utility", "a"), ("loss", "b")])
+def test_an_amount_may_be_a_utility_or_a_loss(shell, word, best):
+    text = f"tree: {{decide: {{a: {{{word}: 2}}, b: {{{word}: 1}}}}}}"
+    assert f"Choose {best}. Its expected {word} is" in shell.out("solve -", text)
+    assert shell.json(f"solve - --set tree.b.{word}=3", text)["action"] != best
+    assert "below 2," in shell.out(f"sensitivity - --vary tree.b.{word}=0:5 --brief", text)
+
+
+@pytest.mark.parametrize("path", ["tree.loss", "tree.loss.payoff", "tree.loss.utility"])
+def test_a_branch_may_be_called_loss(shell, path):
+    text = WAGER + "tree: {observe: bet, then: {win: 10, loss: -2}}"
+    assert shell.json("solve -", text)["bayes_utility"] == 4
+    assert shell.json(f"solve - --set {path}=-4", text)["bayes_utility"] == 3
+
+
+@pytest.mark.parametrize(
+    ("first", "is_noted"),
+    [
+        ("{cost: 100}", True),
+        ("{cost: 100, payoff: 300}", False),
+        ("{cost: 100, decide: {sell: 300}}", False),
+    ],
+)
+def test_a_bare_number_among_costs_gets_a_note(shell, first, is_noted):
+    found = shell.json("solve -", f"tree: {{decide: {{a: {first}, b: 150}}}}")
+    assert ("a bare number is a payoff" in str(found)) == is_noted
+
+
+def test_a_branch_of_chance_implies_the_only_choice_that_leads_to_it(shell):
+    found = shell.json("solve - --observed countered", shell.out("example lawsuit"))
+    assert (found["observed"], found["action"]) == (["counter", "countered"], "refuse")
+
+
 def test_an_event_seen_earlier_is_known(shell):
     again = "{observe: coin, then: {heads: 1, tails: 100}}"
     found = shell.json(
@@ -61,6 +95,11 @@ def test_a_total_that_cannot_occur_needs_no_utility(shell):
         ("tree: {a: 1, b: 2}", 1, "if a and b are branches"),
         ("tree: {decide: {a: 1}, chance: {a: {p: 1}}}", 1, "not both"),
         ("tree: {decide: [a, b]}", 1, "must be a mapping"),
+        ("tree: {payoff: 1, utility: 2}", 1, "not both"),
+        ("tree: {decision: {a: 1}}", 1, "write 'decide'"),
+        (COIN + "tree: {chance: coin}", 2, "write 'observe: coin'"),
+        (COIN + "tree: {observe: coin, decide: {a: 1}}", 2, "goes under 'then'"),
+        (WAGER + "tree: {observe: bet, then: {wim: 1, loss: 2}}", 2, "did you mean win"),
         ("tree: {then: 1}", 1, "goes with 'observe'"),
         ("tree: {decide: {a: 1e200}}", 1, "too large"),
         ("tree: 1\nloss: [1]", 2, "on its branches"),
