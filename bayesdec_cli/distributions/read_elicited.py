@@ -22,8 +22,9 @@ def read_discrete(node: Node, scope: Scope) -> Distribution:
     values = _by_number(node, lambda key: _read_value(key, scope))
     table = read_probabilities(node, scope, Names("value", node.keys), "a discrete distribution")
     masses = complete(table, scope, "the probabilities of these values")[:, 0].astype(float)
-    # Where only the layout is read, `rest` is not yet filled in.
-    return Discrete(dict(zip(values, (masses + scope.layout_only).tolist(), strict=True)))
+    if scope.layout_only:  # The probabilities are not completed then, and may all be 0.
+        masses = masses + 1
+    return Discrete(dict(zip(values, masses.tolist(), strict=True)))
 
 
 def read_percentiles(node: Node, scope: Scope) -> Distribution:

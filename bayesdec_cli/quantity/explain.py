@@ -81,7 +81,10 @@ def _notation(written: Any) -> str:
             f"{number(part['weight'])} × {_notation(part)}" for part in written["mixture"]
         )
     kind = next(key for key in written if key != "weight")
-    return f"{kind}({', '.join(f'{key} {number(x, 6)}' for key, x in written[kind].items())})"
+    pairs = (
+        f"{key}{'' if key[0].isalpha() else ':'} {number(x, 6)}" for key, x in written[kind].items()
+    )
+    return f"{kind}({', '.join(pairs)})"
 
 
 def _data_words(data: Data) -> str:

@@ -15,6 +15,8 @@ import bayesdec_cli as bayesdec
 from bayesdec_cli.commands.schema import schema_text
 from bayesdec_cli.distributions.counts import NegativeBinomial
 from bayesdec_cli.distributions.elicited import Percentiles, Pert, Triangular
+from bayesdec_cli.distributions.normal_scores import from_normal
+from bayesdec_cli.quantity.updating import posterior_of
 
 LEVELS = np.array([1e-9, 0.02, 0.3, 0.5, 0.9])
 
@@ -55,7 +57,10 @@ def random_discrete(rng):
         (Triangular(2, 3, 3), stats.triang(1, 2, 1)),
         (Pert(-1, 0.5, 5), stats.beta(2, 4, -1, 6)),
         (Pert(2, 3, 3), stats.beta(5, 1, 2, 1)),
-        (Percentiles({10: 2, 50: 3, 90: 5}), stats.lognorm(math.log(2) / stats.norm.ppf(0.9), 1, 2)),
+        (
+            Percentiles({10: 2, 50: 3, 90: 5}),
+            stats.lognorm(math.log(2) / stats.norm.ppf(0.9), 1, 2),
+        ),
         (NegativeBinomial(6, 2), stats.nbinom(2, 0.25)),
         (NegativeBinomial(1, 9), stats.nbinom(9, 0.9)),
     ],
@@ -113,12 +118,11 @@ def test_discrete_formulas_agree_with_a_sum(rng):
     data = {"normal": {"values": [1.1], "sd": 3}} if rng.random() < 0.5 else None
     mass = mass * (stats.norm.pdf(1.1, x, 3) if data else 1)
     mass /= mass.sum()
-    given = problem(notation, data, utility={"summed": "min(x, 2)^2", "drawn": "max(x, y)"})
-    given["unknowns"]["y"] = {"prior": {"normal": {"mean": 0, "sd": 1}}}
-    found = solved(given)["expected_utility"]
-    assert found["summed"] == approx(mass @ np.minimum(x, 2) ** 2)
-    larger = x * stats.norm.cdf(x) + stats.norm.pdf(x)
-    assert found["drawn"] == approx(mass @ larger, abs=2e-3)
+    given = problem(notation, data, utility={"act": "min(x, 2)^2", "wait": 0})
+    assert solved(given)["expected_utility"]["act"] == approx(mass @ np.minimum(x, 2) ** 2)
+    levels = rng.random(500)
+    drawn = from_normal(posterior_of(bayesdec.load(given), "x"))(stats.norm.ppf(levels))
+    assert drawn.tolist() == x[np.searchsorted(mass.cumsum(), levels)].tolist()
 
 
 def test_discrete_regions_agree_with_a_sum(rng):
@@ -137,14 +141,18 @@ def test_discrete_regions_agree_with_a_sum(rng):
 
 def test_other_values_make_room_for_a_setting():
     given = problem({"discrete": {"-1": 0.25, "0.5": 0.5, "9": 0.25}}, loss="squared")
-    changed = bayesdec.load(given, set={"unknowns.x.prior.discrete.0.5": 0.8})
+    changed = bayesdec.load(given, settings={"unknowns.x.prior.discrete.0.5": 0.8})
     assert bayesdec.solve(changed).to_dict()["estimates"]["x"]["estimate"] == approx(1.2)
 
 
 @pytest.mark.parametrize(
     ("text", "blamed", "message"),
     [
-        ("{pert: {min: 1, mode: 0, max: 3}}", "0,", r"'mode' must lie from 'min' to 'max' \(1 to 3"),
+        (
+            "{pert: {min: 1, mode: 0, max: 3}}",
+            "0,",
+            r"'mode' must lie from 'min' to 'max' \(1 to 3",
+        ),
         ("{triangular: {min: 4, mode: 4, max: 3}}", "3}", "'max' must be above 'min'"),
         ("{percentiles: {10: 3, 50: 2, 90: 5}}", "2,", "out of order"),
         ("{percentiles: {10: 1, 50: 2, 95: 5}}", "{10", "a symmetric pair"),
