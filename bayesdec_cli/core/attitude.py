@@ -225,12 +225,12 @@ class UtilityFunction(Attitude):
 
     def disutility_of(self, loss: Formula) -> Formula:
         """The same, as a formula of whatever the loss is a formula of."""
-        return Formula.of("negate", self.varying.compose("x", Formula.of("negate", loss)))
+        return Formula.of("negate", self.varying.expand({"x": Formula.of("negate", loss)}))
 
     def having_spent(self, amount: float) -> Attitude:
         left = Formula.of("-", Formula("x", ("x",)), amount)
         text = re.sub(r"\bx\b", f"(x - {amount:.12g})", self.formula.text)
-        formula = self.formula.compose("x", left)._replace(text=text)
+        formula = self.formula.expand({"x": left})._replace(text=text)
         return UtilityFunction(formula, self.location) if amount else self
 
     @cached_property

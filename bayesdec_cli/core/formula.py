@@ -30,6 +30,15 @@ FUNCTIONS = ("abs", "min", "max", "exp", "log", "sqrt")
 _FRACTION_BITS = 8192
 
 
+class Procedure(str):
+    """The symbol of a function of arrays that no file can type. It brings its own code."""
+
+    __slots__ = ()
+
+    def __call__(self, *operands: Array) -> Array:
+        raise NotImplementedError
+
+
 class Operation(NamedTuple):
     """An operator or function. A chain of comparisons has a symbol such as `< <=`."""
 
@@ -82,6 +91,15 @@ class Formula(NamedTuple):
     def number(cls, value: float) -> "Formula":
         return cls("", (value,))
 
+    @classmethod
+    def name(cls, name: str) -> "Formula":
+        return cls("", (name,))
+
+    @property
+    def procedures(self) -> int:
+        """How many different ones it calls. Each costs far more than arithmetic does."""
+        return sum(isinstance(part.symbol, Procedure) for part in self.parts())
+
     @property
     def symbol(self) -> str | None:
         """The operator that is applied last; None for a bare name or number."""
@@ -90,7 +108,7 @@ class Formula(NamedTuple):
 
     @property
     def is_comparison(self) -> bool:
-        return self.symbol is not None and self.symbol not in _ON_ARRAYS
+        return self.symbol is not None and self.symbol.split()[0] in COMPARISONS
 
     @property
     def operands(self) -> list["Formula"]:
@@ -111,7 +129,7 @@ class Formula(NamedTuple):
             found.append(Formula.of(symbol, *operands))
             return found[-1]
 
-        self._fold(Formula.number, lambda name: Formula("", (name,)), join)
+        self._fold(Formula.number, Formula.name, join)
         return list(dict.fromkeys(found))
 
     def terms(self) -> list["Formula"]:
@@ -141,9 +159,9 @@ class Formula(NamedTuple):
         steps = (values.get(step, step) if isinstance(step, str) else step for step in self.steps)
         return Formula(self.text, tuple(steps))
 
-    def compose(self, name: str, inner: "Formula") -> "Formula":
-        """With a formula in place of a name."""
-        parts = (inner.steps if step == name else (step,) for step in self.steps)
+    def expand(self, inner: Mapping[str, "Formula"]) -> "Formula":
+        """With formulas in place of some names."""
+        parts = (inner[s].steps if isinstance(s, str) and s in inner else (s,) for s in self.steps)
         return Formula(self.text, tuple(chain(*parts)))
 
     def replace(self, part: "Formula", other: "Formula") -> "Formula":
@@ -153,7 +171,7 @@ class Formula(NamedTuple):
             joined = Formula.of(symbol, *operands)
             return other if joined.steps == part.steps else joined
 
-        return self._fold(Formula.number, lambda name: Formula("", (name,)), join)
+        return self._fold(Formula.number, Formula.name, join)
 
     def _fold(
         self,
@@ -230,6 +248,8 @@ def _apply_to_numbers(symbol: str, operands: Sequence[Number]) -> Number:
 def _apply_to_arrays(symbol: str, operands: Sequence[Any]) -> Any:
     if symbol in _ON_ARRAYS:
         return _ON_ARRAYS[symbol](*operands)
+    if isinstance(symbol, Procedure):
+        return symbol(*operands)
     # A comparison would otherwise turn an undefined value into a plain 0.
     undefined = reduce(operator.or_, map(np.isnan, operands))
     return np.where(undefined, np.nan, _compare(symbol, operands))

@@ -36,7 +36,7 @@ class Inputs:
     defaults: ClassVar[dict[str, float]] = {"cost": 0.0, "detection": 1.0, "step": 1.0}
     probability_keys: ClassVar[tuple[str, ...]] = ("detection", "p")
     # Sections whose keys are the user's names, not keywords.
-    named_sections: ClassVar[tuple[str, ...]] = (*SIGNS, "unknowns")
+    named_sections: ClassVar[tuple[str, ...]] = (*SIGNS, "unknowns", "derived")
     # These hold names, data, the points to choose among, or how to compute.
     skipped_sections: ClassVar[tuple[str, ...]] = ("actions", "draws", "weights", "estimate", "map")
     skipped_keys: ClassVar[tuple[str, ...]] = (

@@ -19,7 +19,9 @@ from bayesdec_cli.core.record import Detail, by_name, computed
 from bayesdec_cli.core.result import Diagnostics, Solution, Verdict
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.quantity.definitions import Definitions
 from bayesdec_cli.sample.draws import Draws, DrawSource
+from bayesdec_cli.sample.unknowns import as_typed
 
 # The posterior of each independent unknown, or draws of them all together.
 JointBelief = Mapping[str, Distribution | Points] | DrawSource
@@ -34,6 +36,7 @@ class LossFormulas(NamedTuple):
     actions: Names
     formulas: Sequence[Formula]
     variables: Sequence[str]
+    definitions: Definitions  # which say what values of the variables mean in the file's names
 
     def at(self, draws: Draws) -> Array:
         """Shape (actions, points)."""
@@ -45,7 +48,9 @@ class LossFormulas(NamedTuple):
     def undefined(self, action: int, reason: str) -> BayesdecError:
         name, key = self.actions[action], self.problem.measure.word
         what = "certain equivalent" if self.problem.measure.attitude else f"expected {key}"
-        return self.problem.error(f"the {what} of {name} does not exist: {reason}", key, name)
+        return self.problem.error(
+            f"the {what} of {name} does not exist: {as_typed(reason)}", key, name
+        )
 
 
 class Choice(Solution, Verdict, Diagnostics):

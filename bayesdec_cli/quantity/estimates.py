@@ -9,9 +9,9 @@ from bayesdec_cli.core.record import Detail, Loss
 from bayesdec_cli.core.result import Diagnostics, Solution
 from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.distributions.point_losses import PointLoss, ZeroOne
+from bayesdec_cli.quantity.beliefs import beliefs_of, diagnostics_of
 from bayesdec_cli.quantity.problem import QuantityProblem
 from bayesdec_cli.quantity.summaries import ModeRemarks, mode_remarks
-from bayesdec_cli.quantity.updating import beliefs_of, diagnostics_of
 
 
 class Estimate(ModeRemarks):
@@ -28,6 +28,12 @@ class Estimates(Solution, Diagnostics):
     beliefs: Detail[Mapping[str, Belief]]
 
     headlines: ClassVar = ("estimates",)
+
+    @property
+    def is_slow(self) -> bool:
+        defined = self.problem.definitions.by_name
+        sampled = (name in defined and not defined[name].marginal for name in self.estimates)
+        return not self.problem.draws and any(sampled)
 
 
 def solve_estimates(problem: QuantityProblem) -> Estimates:

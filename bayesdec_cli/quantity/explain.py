@@ -12,13 +12,14 @@ from bayesdec_cli.output.numbers import number
 from bayesdec_cli.output.phrases import factor, figure
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.data import Flat
+from bayesdec_cli.quantity.definitions import Definition, Definitions
 from bayesdec_cli.quantity.estimates import Estimates
 from bayesdec_cli.quantity.problem import Data, NamedActions, Unknown
 from bayesdec_cli.quantity.summaries import Summary
 from bayesdec_cli.quantity.updating import conjugate, conjugate_form
 
 
-def beliefs(unknowns: Mapping[str, Unknown]) -> Iterator[Block]:
+def beliefs(unknowns: Mapping[str, Unknown], definitions: Definitions) -> Iterator[Block]:
     """There are no unknowns where the belief is draws."""
     for name, (prior, data) in islice(unknowns.items(), MOST_ROWS):
         lines = [f"  The prior is {_notation(prior.notation)}."]
@@ -26,7 +27,10 @@ def beliefs(unknowns: Mapping[str, Unknown]) -> Iterator[Block]:
             lines += [f"  The data are {_data_words(data)}.", *_update(prior, data)]
         yield Lines(f"The belief about {name}", lines)
     yield from left_out(len(unknowns), "unknowns")
-    if not unknowns:
+    for name, each in islice(definitions.by_name.items(), MOST_ROWS):
+        yield definition(f"The belief about {name}", each)
+    yield from left_out(len(definitions.by_name), "names that depend on others")
+    if not (unknowns or definitions.auxiliary):
         yield "Each expectation is the average over the draws, by their weights if they have any."
 
 
@@ -70,6 +74,13 @@ def prior_to_posterior(name: str, unknown: Unknown, posterior: Summary) -> Lines
         lines.append(f"  data       {_data_words(unknown.data)}")
         lines.append(f"  posterior  {_notation(closed) if closed else 'found numerically'}")
     return Lines(name, lines)
+
+
+def definition(title: str, defined: Definition) -> Lines:
+    lines = [f"  It is {defined.text}."]
+    if isinstance(defined.marginal, Distribution):
+        lines.append(f"  Taken alone, it is {_notation(defined.marginal.notation)}.")
+    return Lines(title, lines)
 
 
 def _notation(written: Any) -> str:

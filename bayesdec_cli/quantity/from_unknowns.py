@@ -31,7 +31,7 @@ from bayesdec_cli.sample.existence import UndefinedError
 from bayesdec_cli.sample.expectations import expect
 from bayesdec_cli.sample.importance import BLOCK, adapt
 from bayesdec_cli.sample.quasirandom import TARGET_ERROR, normal_points, replicate_error
-from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, average
+from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, as_typed, average
 
 _RESOLUTION = 1e-13  # values nearer than this, relatively, tie
 _NEAR_ZERO = 1e-300  # and so do values as near to 0 as this
@@ -45,7 +45,9 @@ def choose(loss: LossFormulas, beliefs: Beliefs) -> Choice:
         try:
             found.append(worth(formula, beliefs))
         except UndefinedError as error:
-            raise loss.undefined(action, error.message) from None
+            raise loss.undefined(
+                action, error.message + loss.definitions.where(error.point)
+            ) from None
     replicates, least_error, magnitude = map(np.array, zip(*found, strict=True))
     expected = np.array([each.mean for each in found])
     verdict = Verdict.of(loss.actions, expected, magnitude)
@@ -121,7 +123,8 @@ def _compare(loss: LossFormulas, beliefs: Beliefs) -> ActionsSolution:
     margins = [Formula.of("-", best, rival) for rival in loss.formulas if rival != best]
     margins += [side.margin for formula in loss.formulas for side in corners(formula)]
     events = [unknowns.event(each) for each in dict.fromkeys(margins) if each.names]
-    found = average(at, adapt(lambda z: at(z)[0], events, unknowns.dimension), 0.0)
+    sampler = adapt(lambda z: at(z)[0], events, unknowns.dimension)
+    found = average(at, sampler, 0.0, Formula.of("min", *loss.formulas).procedures)
     error = math.hypot(found.error[1:].max(), _unresolved(loss.problem, unknowns.beliefs))
     note = f"the chance of being best is simulated, to within about {2 * error:.1g}"
     return solution(
@@ -146,15 +149,16 @@ def _unknowns(loss: LossFormulas, beliefs: Beliefs) -> Unknowns:
 def _unresolved(problem: Problem, beliefs: Beliefs) -> float:
     """The chance that two unknowns are both so near an end that floats cannot order them."""
     chances = sorted(
-        (_chance_at_ends(belief), name)
+        (_chance_at_ends(belief), as_typed(name))
         for name, belief in beliefs.items()
         if isinstance(belief, Distribution) and not belief.discrete
     )
     chance = chances[-1][0] * sum(p for p, _ in chances[:-1]) if chances else 0.0
     if chance > _MOST_UNRESOLVED:
         (_, first), (_, second) = chances[-2:]
+        which = f"two parts of {first}" if first == second else f"{first} and {second}"
         raise problem.error(
-            f"{first} and {second} are often both too near the end of their range to be told "
+            f"{which} are often both too near the end of their range to be told "
             "apart; give them less extreme priors, such as a beta with alpha and beta of 0.5",
             *("unknowns", second, "prior"),
         )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Quantity(Kind["QuantityProblem"]):
     name = "quantity"
     marks = ("unknowns", "draws")
-    keys = ("unknowns", "draws", "weights", "estimate")
+    keys = ("unknowns", "draws", "weights", "derived", "estimate")
     refusals: ClassVar = {
         "observed": "--observed is for states problems; in a quantity problem, what was seen goes "
         "under 'data'",
@@ -34,12 +34,14 @@ class Quantity(Kind["QuantityProblem"]):
         return EstimatesView.of(solve_estimates(problem))
 
     def posterior(self, problem: "QuantityProblem", options: Options) -> Result:
+        from bayesdec_cli.quantity.beliefs import beliefs_of, diagnostics_of
         from bayesdec_cli.quantity.report import SummariesView
         from bayesdec_cli.quantity.summaries import summarise
-        from bayesdec_cli.quantity.updating import beliefs_of, diagnostics_of
 
         beliefs, diagnostics = beliefs_of(problem), diagnostics_of(problem)
-        found = summarise(problem, beliefs, options.level, diagnostics, problem.unknowns)
+        found = summarise(
+            problem, beliefs, options.level, diagnostics, problem.unknowns, problem.definitions
+        )
         return SummariesView.of(found)
 
     def choose(self, problem: "QuantityProblem") -> Solution:

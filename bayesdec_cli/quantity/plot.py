@@ -61,7 +61,12 @@ def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
         unknown = Unknown(belief, None)
     if unknown is None:
         assert isinstance(belief, Points)
-        yield _histogram("draws", belief, *belief.quantile([0.001, 0.999]))
+        low, high = belief.quantile([0.001, 0.999])
+        held = (low <= belief.values) & (belief.values <= high)
+        if belief.discrete and belief.weights is not None:
+            yield Curve("belief", belief.values[held], belief.weights[held], "points")
+        else:
+            yield _histogram("draws", belief, low, high)
         return
     prior, data = unknown
     distribution = belief if isinstance(belief, Distribution) else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bayesdec_cli.core.formula import Formula
@@ -10,6 +10,7 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.point_losses import PointLoss
+from bayesdec_cli.quantity.definitions import Definitions
 from bayesdec_cli.sample.draws import DrawSource
 
 
@@ -43,14 +44,21 @@ class NamedActions(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class QuantityProblem(Problem):
-    """Either `unknowns` or `draws` holds the belief."""
+    """Either independent `unknowns` or `draws` hold the belief. Other names have `definitions`."""
 
     kind = "quantity"
     unknowns: Mapping[str, Unknown]
     draws: DrawSource | None
+    definitions: Definitions = field(default_factory=Definitions)
+    names: Sequence[str] = ()  # of the unknowns and what is derived, in the file's order
     picked: Sequence[str]  # by `estimate`
     loss: PointLoss | NamedActions | None
 
     @property
+    def variables(self) -> list[str]:
+        """Every name that there is a belief about."""
+        return [*(self.draws.variables() if self.draws else ()), *self.names]
+
+    @property
     def estimated(self) -> Sequence[str]:
-        return self.picked or (self.draws.variables() if self.draws else list(self.unknowns))
+        return self.picked or self.variables

@@ -1,11 +1,10 @@
 """A quantity problem, from its sections."""
 
-import re
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
+from dataclasses import replace
 
-from bayesdec_cli.core.errors import BayesdecError, Faults
-from bayesdec_cli.core.names import Names, suggestion
+from bayesdec_cli.core.errors import Faults
+from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.problem import Common
 from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions.distribution import Distribution
@@ -15,43 +14,55 @@ from bayesdec_cli.distributions.read import (
     refuse_call,
 )
 from bayesdec_cli.distributions.read_losses import is_named_loss, read_point_loss
-from bayesdec_cli.files.formulas import parse_formula
-from bayesdec_cli.files.nodes import Mapping, Node, Scalar, Sequence
+from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem, Unknown
 from bayesdec_cli.quantity.read_data import flat_prior, read_data
+from bayesdec_cli.quantity.read_names import Spellings, cells_under, dotted, in_any_case, names_in
 
 
 def read_quantity_problem(
     root: Node, fields: dict[str, Node], scope: Scope, common: Common, also_used: Iterable[str] = ()
 ) -> QuantityProblem:
     """`also_used` has the names in the formulas of other sections, such as a tree."""
-    unknowns: dict[str, Unknown] = {}
-    draws = None
     scope.section = "belief"
+    derived = fields["derived"].as_entries("'derived'") if "derived" in fields else []
+    entries: list[tuple[Scalar, Node]] = []
+    draws, section = None, fields.get("unknowns")
     if root.one_of("a problem", fields, "unknowns", "draws") == "draws":
         from bayesdec_cli.draws.joined import JoinedDraws
 
         used = _names_used(fields, also_used)
         draws = JoinedDraws(fields["draws"], fields.get("weights"), scope, used)
-        variables = Names("column", draws.columns)
     elif "weights" in fields:
         raise fields["weights"].error("'weights' names a column of 'draws', and there are none")
     else:
-        with Faults() as faults:
-            for key, node in fields["unknowns"].as_entries("'unknowns'"):
-                with faults.step():
-                    unknowns[key.text] = read_unknown(key.text, node, scope, fields["unknowns"])
-        variables = Names("unknown", unknowns)
-    spellings = {dotted(name): name for name in variables} | {name: name for name in variables}
-    for key, _ in fields["parameters"].as_entries("'parameters'") if "parameters" in fields else ():
-        if dotted(key.text) in spellings:
-            raise key.error(
-                f"'{key.text}' is both a parameter and one of the {variables.noun}s; rename one"
-            )
+        entries = fields["unknowns"].as_entries("'unknowns'")
+    columns, noun = (list(draws.columns), "column") if draws else ([], "unknown")
+    declared = [(name, key) for key, node in entries for name in _parts(key.text, node)]
+    declared += [(key.text, key) for key, _ in derived]
+    _require_distinct(declared, columns, noun, fields.get("parameters"))
+    names = [name for name, _ in declared]
+    other_cases = in_any_case(used, columns, scope) if draws else {}
+    spellings = Spellings(Names(noun, [*columns, *names]), other_cases)
 
-    if draws:
-        spellings = in_any_case(used, variables, scope) | spellings
+    unknowns, others = {}, {}
+    with Faults() as faults:
+        for key, node in entries:
+            prior = node.get("prior")
+            if prior and (prior.get("dirichlet") or any(map(spellings.find, names_in(prior)))):
+                others[key.text] = node
+                continue
+            with faults.step():
+                unknowns[key.text] = read_unknown(key.text, node, scope, fields["unknowns"])
+    problem = QuantityProblem(
+        **common, unknowns=unknowns, draws=draws, names=names, picked=(), loss=None
+    )
+    if others or derived:
+        from bayesdec_cli.quantity.read_definitions import with_definitions
+
+        formulas = {key.text: node for key, node in derived}
+        problem = with_definitions(problem, others, formulas, section, spellings, scope)
 
     scope.section = "loss"
     loss_key = common["measure"].word
@@ -59,72 +70,64 @@ def read_quantity_problem(
     if loss_key in fields and is_named_loss(fields[loss_key]):
         loss = read_point_loss(fields[loss_key], loss_key, scope, draws=draws is not None)
     elif loss_key in fields:
-        loss = _read_actions(fields[loss_key], scope, spellings, variables.noun)
-    picked = _read_picked(fields["estimate"], variables, spellings) if "estimate" in fields else []
-    return QuantityProblem(**common, unknowns=unknowns, draws=draws, picked=picked, loss=loss)
+        loss = _read_actions(fields[loss_key], scope, spellings)
+    picked = _read_picked(fields["estimate"], spellings) if "estimate" in fields else []
+    return replace(problem, picked=picked, loss=loss)
+
+
+def _parts(name: str, unknown: Node) -> list[str]:
+    """A Dirichlet is known by the names of its parts, and any other unknown by its own."""
+    if (prior := unknown.get("prior")) and (parts := prior.get("dirichlet")):
+        entries = parts.as_entries("a Dirichlet, such as {a: 1, b: 1, c: 1},")
+        return [f"{name}.{key.text}" for key, _ in entries]
+    return [name]
+
+
+def _require_distinct(
+    declared: list[tuple[str, Scalar]], columns: list[str], noun: str, parameters: Node | None
+) -> None:
+    taken = set(map(dotted, columns))
+    for name, key in declared:
+        if dotted(name) in taken:
+            raise key.error(f"'{name}' is already one of the {noun}s; rename one")
+        taken.add(dotted(name))
+    for key, _ in parameters.as_entries("'parameters'") if parameters else ():
+        if dotted(key.text) in taken:
+            raise key.error(f"'{key.text}' is both a parameter and one of the {noun}s; rename one")
 
 
 def _names_used(fields: dict[str, Node], others: Iterable[str]) -> list[str]:
     """In the formulas, `estimate` and `weights`. Faults are left for their own readers to find."""
-    names = list(others)
-    loss = next((fields[word] for word in SIGNS if word in fields), None)
-    for _, value in loss.entries if isinstance(loss, Mapping) else ():
-        with suppress(BayesdecError):
-            names += parse_formula(value.as_text("a formula")).names
-    for node in filter(None, map(fields.get, ("estimate", "weights"))):
-        items = node.items if isinstance(node, Sequence) else [node]
-        names += [item.text for item in items if isinstance(item, Scalar)]
-    return sorted({*names, *map(dotted, names)})
+    sections = (fields.get(key) for key in (*SIGNS, "derived"))
+    names = [*others, *names_in(*(each for each in sections if isinstance(each, Mapping)))]
+    named = filter(None, map(fields.get, ("estimate", "weights")))
+    names += [cell.text for cell in cells_under(*named)]
+    derived = fields.get("derived")
+    found = {*names, *map(dotted, names)}
+    return sorted(found.difference(derived.keys if isinstance(derived, Mapping) else ()))
 
 
-def dotted(name: str) -> str:
-    """`theta[1, 2]` as CmdStan writes it: `theta.1.2`."""
-    return re.sub(
-        r"\[([^\]]*)\]", lambda found: "." + re.sub(r"\s*,\s*", ".", found[1].strip()), name
-    )
-
-
-def in_any_case(typed: Iterable[str], columns: Iterable[str], scope: Scope) -> dict[str, str]:
-    """The column that each name means, where it is no parameter and only one column is like it."""
-    headers = list(columns)
-    alike = Names("column", map(dotted, headers))
-    found = {name: alike.find(dotted(name)) for name in {*typed} - {*scope.parameters.values}}
-    return {name: headers[index] for name, index in found.items() if index is not None}
-
-
-def _read_actions(node: Node, scope: Scope, spellings: dict[str, str], noun: str) -> NamedActions:
+def _read_actions(node: Node, scope: Scope, spellings: Spellings) -> NamedActions:
     entries = node.as_entries("the actions")
-    formulas, variables = [], {}
+    formulas, variables = [], dict[str, str]()
     with Faults() as faults:
         for key, value in entries:
             with faults.step():
-                formulas.append(scope.formula(value, f"the formula of {key.text}"))
-                for name in formulas[-1].names:
-                    if found := spellings.get(name) or spellings.get(dotted(name)):
-                        variables[name] = found
-                    elif name not in scope.parameters.values:
-                        known = [*spellings.values(), *scope.parameters.values]
-                        raise value.error(_unknown_name(name, noun, known))
+                formula, used = spellings.formula(value, f"the formula of {key.text}", scope)
+                formulas.append(formula)
+                variables |= used
     return NamedActions(Names("action", (key.text for key, _ in entries)), formulas, variables)
 
 
-def _unknown_name(name: str, noun: str, known: Collection[str]) -> str:
-    hint = suggestion(name, known)
-    if any(each.startswith(name) and re.search(r"[^\w.\[\]]", each) for each in known):
-        hint += "; a name with spaces or signs in it goes in `backticks`"
-    return f"there is no {noun} or parameter '{name}'{hint}"
-
-
-def _read_picked(node: Node, variables: Names, spellings: dict[str, str]) -> list[str]:
+def _read_picked(node: Node, spellings: Spellings) -> list[str]:
     picked: list[str] = []
+    variables = spellings.variables
     for item in [node] if isinstance(node, Scalar) else node.as_list("'estimate'"):
         name = item.as_text("a name")
-        # The name of a vector picks all its elements.
-        elements = [each for each in variables if dotted(each).startswith(f"{name}.")]
-        if found := spellings.get(name) or spellings.get(dotted(name)):
+        if found := spellings.find(name):
             picked.append(found)
-        else:
-            picked += elements or [variables[variables.index(name, item.location)]]
+        else:  # The name of a vector picks all its elements.
+            picked += spellings.elements(name) or [variables[variables.index(name, item.location)]]
     return list(dict.fromkeys(picked))
 
 

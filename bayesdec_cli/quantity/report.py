@@ -110,7 +110,7 @@ class ActionsView(View[ActionsSolution]):
         problem = self.result.problem
         assert isinstance(problem, QuantityProblem)
         assert isinstance(problem.loss, NamedActions)
-        yield from explain.beliefs(problem.unknowns)
+        yield from explain.beliefs(problem.unknowns, problem.definitions)
         yield from explain.expected_losses(problem.loss, self.result)
 
     def panels(self) -> Iterable[Panel]:
@@ -147,7 +147,7 @@ class EstimatesView(View[Estimates]):
         return Sheet(["unknown", "estimate", "expected_loss"], rows)
 
     def working(self) -> Iterator[Block]:
-        yield from explain.beliefs(self.result.problem.unknowns)
+        yield from explain.beliefs(self.result.problem.unknowns, self.result.problem.definitions)
         yield from explain.estimates(self.result)
 
     def panels(self) -> Iterable[Panel]:
@@ -167,6 +167,8 @@ class SummariesView(View[Summaries]):
         for name, each in shown.items():
             if name in result.models:
                 yield explain.prior_to_posterior(name, result.models[name], each)
+            elif name in result.definitions.by_name:
+                yield explain.definition(name, result.definitions.by_name[name])
         yield self._table(shown)
         yield from left_out(count, "unknowns")
         yield from _remarks(shown, result)
@@ -208,7 +210,7 @@ class SummariesView(View[Summaries]):
         return Sheet(["unknown", "mean", "sd", "median", "mode", "low", "high", "mle"], rows)
 
     def working(self) -> Iterable[Block]:
-        return explain.beliefs(self.result.models)
+        return explain.beliefs(self.result.models, self.result.definitions)
 
     def panels(self) -> Iterable[Panel]:
         return belief_charts(self.result.beliefs, self.result.models)
@@ -217,7 +219,7 @@ class SummariesView(View[Summaries]):
 class QuantityRisksView(RisksView):
     def working(self) -> Iterable[Block]:
         assert isinstance(self.result.problem, QuantityProblem)
-        return explain.beliefs(self.result.problem.unknowns)
+        return explain.beliefs(self.result.problem.unknowns, self.result.problem.definitions)
 
 
 def _rates(estimated: Iterable[str], unknowns: Mapping[str, Unknown]) -> Iterator[Block]:

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.quantity import from_draws
 from bayesdec_cli.quantity.actions import ActionsSolution, Choice, JointBelief, LossFormulas
+from bayesdec_cli.quantity.beliefs import independent_beliefs
 from bayesdec_cli.quantity.estimates import Estimates, solve_estimates
 from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem
-from bayesdec_cli.quantity.updating import posterior_of
 from bayesdec_cli.sample.draws import Draws
 
 
@@ -19,12 +19,13 @@ def named_actions(problem: QuantityProblem) -> tuple[LossFormulas, JointBelief] 
     if not isinstance(named := problem.loss, NamedActions):
         return None
     names = {**problem.parameters.as_arrays(), **named.variables}
-    formulas = [formula.substitute(names) for formula in named.formulas]
+    expansion = problem.definitions.jointly(named.variables.values())
+    formulas = [formula.substitute(names).expand(expansion) for formula in named.formulas]
     if problem.measure.sign < 0:
         formulas = [Formula.of("negate", formula) for formula in formulas]
-    variables = list(dict.fromkeys(named.variables.values()))
-    belief = problem.draws or {name: posterior_of(problem, name) for name in problem.unknowns}
-    return LossFormulas(problem, named.actions, formulas, variables), belief
+    variables = list(dict.fromkeys(name for formula in formulas for name in formula.names))
+    belief = problem.draws or independent_beliefs(problem, variables)
+    return LossFormulas(problem, named.actions, formulas, variables, problem.definitions), belief
 
 
 def choose(problem: QuantityProblem, *, keep_draws: bool = False) -> Choice | Estimates:

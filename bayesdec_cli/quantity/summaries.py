@@ -9,6 +9,7 @@ from bayesdec_cli.core.result import Diagnostics, Result
 from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.quantity.definitions import Definitions
 from bayesdec_cli.quantity.problem import Unknown
 
 
@@ -39,6 +40,7 @@ class Summaries(Result, Diagnostics):
     unknowns: dict[str, Summary]
     beliefs: Detail[Mapping[str, Belief]]
     models: Detail[Mapping[str, Unknown]]  # the prior and the data of each that has them
+    definitions: Detail[Definitions]
 
 
 def summarise(
@@ -47,6 +49,7 @@ def summarise(
     level: float,
     diagnostics: Diagnostics,
     unknowns: Mapping[str, Unknown] = {},
+    definitions: Definitions | None = None,
 ) -> Summaries:
     """`level` is the probability inside each central interval."""
     return Summaries(
@@ -55,6 +58,7 @@ def summarise(
         unknowns={name: summary(each, level, unknowns.get(name)) for name, each in beliefs.items()},
         beliefs=beliefs,
         models=unknowns,
+        definitions=definitions or Definitions(),
         **diagnostics.to_dict(),
     )
 

@@ -8,17 +8,13 @@ import numpy as np
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array, from_logs
 from bayesdec_cli.core.problem import Problem
-from bayesdec_cli.core.result import Diagnostics
 from bayesdec_cli.core.roots import peaks
-from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.distributions.distribution import LARGEST_COUNT, Distribution
 from bayesdec_cli.distributions.families import Beta, Gamma, Normal, Uniform
 from bayesdec_cli.distributions.mixture import Mixture
-from bayesdec_cli.distributions.point_losses import ZeroOne
 from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.quantity.data import Flat
 from bayesdec_cli.quantity.problem import Data, QuantityProblem
-from bayesdec_cli.sample.draws import diagnose
 
 _UNDERFLOW = 700  # a probability this far below the greatest, in logs, is 0 in floats
 
@@ -109,19 +105,3 @@ def _likely_counts(prior: Distribution, data: Data, problem: Problem, name: str)
     where = problem.origin.locate("unknowns", name)
     limits.refuse_above(limits.VALUES, int(high - low), "this posterior covers {} counts", where)
     return np.arange(low, high + 1)
-
-
-def diagnostics_of(problem: QuantityProblem) -> Diagnostics:
-    """Of the columns that are estimated."""
-    names = problem.estimated
-    return diagnose(problem.draws.fetch(names), names) if problem.draws else Diagnostics()
-
-
-def beliefs_of(problem: QuantityProblem) -> dict[str, Belief]:
-    """The posterior of each unknown or column that is estimated."""
-    names = problem.estimated
-    if not problem.draws:
-        return {name: posterior_of(problem, name) for name in names}
-    columns, weights, *_ = problem.draws.fetch(names)
-    bandwidth = problem.loss.bandwidth if isinstance(problem.loss, ZeroOne) else None
-    return {name: Points(columns[name], weights, bandwidth=bandwidth) for name in names}

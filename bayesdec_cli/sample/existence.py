@@ -15,7 +15,7 @@ from bayesdec_cli.distributions.distribution import TINY, Distribution
 from bayesdec_cli.distributions.normal_scores import FURTHEST
 from bayesdec_cli.sample.corners import divisors
 from bayesdec_cli.sample.subsets import levels
-from bayesdec_cli.sample.unknowns import Unknowns
+from bayesdec_cli.sample.unknowns import Unknowns, as_typed
 
 # A normal belief about a price can go below 0. So little probability is the model's fault, and
 # a pole or a missing value there is passed over.
@@ -29,7 +29,11 @@ _DIRECTIONS = 8192
 
 
 class UndefinedError(BayesdecError):
-    """The message says why an expectation does not exist."""
+    """The message says why an expectation does not exist, and `point` where, if that is known."""
+
+    def __init__(self, message: str, point: Mapping[str, float] = {}) -> None:
+        super().__init__(message)
+        self.point = point
 
 
 def require_expectation(formula: Formula, unknowns: Unknowns) -> list[Formula]:
@@ -57,8 +61,9 @@ def require_light_tails(formula: Formula, unknowns: Unknowns, scale: float) -> N
     radius = FURTHEST - 1
     far = unknowns.function(formula)(directions * radius / np.linalg.norm(directions, axis=0))
     if (abs(far) * math.exp(-(radius**2) / 2) > NEGLIGIBLE * scale).any():
+        names = listing(dict.fromkeys(map(as_typed, unknowns.beliefs)))
         raise UndefinedError(
-            f"it grows about as fast as the density of {listing(unknowns.beliefs)} falls away, "
+            f"it grows about as fast as the density of {names} falls away, "
             "or faster; bound the formula with min or max"
         )
 
@@ -70,13 +75,9 @@ def defined(values: Array, probabilities: Array, columns: Mapping[str, Array]) -
     missing = ~(abs(values) < limits.LOSS)
     if probabilities[missing].sum() > NEGLIGIBLE:
         point = np.argmax(np.where(missing, probabilities, 0))
-        raise UndefinedError(f"it has no finite value{where(columns, int(point))}")
+        at = {name: float(column[point]) for name, column in columns.items()}
+        raise UndefinedError("it has no finite value", at)
     return np.where(missing, 0, values)
-
-
-def where(columns: Mapping[str, Array], point: int) -> str:
-    values = ", ".join(f"{name} is {column[point]:.6g}" for name, column in columns.items())
-    return f", where {values}" if values else ""
 
 
 def _peak_widths(formula: Formula, divisor: Formula, unknowns: Unknowns) -> list[float]:

@@ -190,7 +190,7 @@ def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
     sides = corners(formula)
     margins = [*(side.margin for side in sides), *near_poles]
     sampler = adapt(size, list(map(unknowns.event, margins)), unknowns.dimension)
-    found = average(figures, sampler, centre)
+    found = average(figures, sampler, centre, formula.procedures)
     usual = unknowns.values(points[:, :256])
     missed = zip(sides, sampler.missed, strict=False)
     unseen = [p * side.jump(formula, usual) for side, p in missed if p]

@@ -1,6 +1,7 @@
 """Independent unknowns as functions of standard normals, and averages over them."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -21,7 +22,18 @@ Beliefs: TypeAlias = Mapping[str, Distribution | Points]
 _MOST_COMBINATIONS = 2_000_000
 _LEAST_PROBABILITIES = (1e-300, 1e-100, 1e-40, 1e-20)  # of a count that is summed over
 _USUAL_WORK, _MOST_WORK = 1 << 26, 1 << 28  # points x their cost
+_PROCEDURE_COST = 40
 _TABLE_ERROR = 1e-6  # of interpolating a distribution, relative to the spread
+
+
+def auxiliary_name(owner: str, index: int) -> str:
+    """For an unknown that holds some of what is left to chance in `owner`. No file can use it."""
+    return f"{owner}\0{index}"
+
+
+def as_typed(text: str) -> str:
+    """With each auxiliary unknown called by its owner's name."""
+    return re.sub("\0[0-9]+", "", text)
 
 
 class Unknowns:
@@ -80,11 +92,13 @@ class Averages(NamedTuple):
         return np.asarray(np.hypot(replicate_error(self.replicates), self.least_error))
 
 
-def average(figures: Callable[[Array, Array], Array], sampler: Sampler, centre: float) -> Averages:
+def average(
+    figures: Callable[[Array, Array], Array], sampler: Sampler, centre: float, procedures: int = 0
+) -> Averages:
     """Of `figures(points, weights)`, of shape (figures, points), with points added until firm.
 
     The first figure is the one that the sampler was made for, and is measured from `centre`. Any
-    others are probabilities.
+    others are probabilities. `procedures` is how many slow functions a point calls.
     """
 
     def sums(start: int, stop: int, seed: int) -> Array:
@@ -98,7 +112,7 @@ def average(figures: Callable[[Array, Array], Array], sampler: Sampler, centre: 
     for size, totals in doubling(sums, BLOCK):
         distance, square, *_ = (replicates := totals[1:] / totals[0]).mean(axis=1)
         error, *others = replicate_error(replicates[2:])
-        work = size * (sampler.cost + len(totals))
+        work = size * (sampler.cost + len(totals) + _PROCEDURE_COST * procedures)
         steady = error <= RARE_ERROR * distance
         firm = max([error / (math.sqrt(square) or 1), *others]) <= TARGET_ERROR
         if (steady and (firm or 2 * work > _USUAL_WORK)) or 2 * work > _MOST_WORK:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Tree(Kind["TreeProblem"]):
     name = "tree"
     marks: ClassVar[tuple[str, ...]] = ("tree",)
-    keys = ("tree", "events", "unknowns", "draws", "weights")
+    keys = ("tree", "events", "unknowns", "draws", "weights", "derived")
     has_fractions = True
     refusals: ClassVar = {
         "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
@@ -28,7 +28,7 @@ class Tree(Kind["TreeProblem"]):
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> Problem:
         from bayesdec_cli.tree.read import read_tree_problem
 
-        if fields.keys() & {"unknowns", "draws", "weights"}:
+        if fields.keys() & {"unknowns", "draws", "weights", "derived"}:
             from bayesdec_cli.tree.read_uncertain import read_uncertain_tree
 
             return read_uncertain_tree(binding.root, fields, binding.scope, common)

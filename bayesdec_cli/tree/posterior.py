@@ -7,6 +7,7 @@ from bayesdec_cli.core.record import Detail
 from bayesdec_cli.core.result import Diagnostics, Result
 from bayesdec_cli.distributions.belief import Belief
 from bayesdec_cli.distributions.points import Points
+from bayesdec_cli.quantity.beliefs import belief_of, draws_of
 from bayesdec_cli.quantity.summaries import Summaries, Summary, summarise
 from bayesdec_cli.sample.draws import diagnose
 from bayesdec_cli.tree.events import Evidence
@@ -57,16 +58,25 @@ def tree_posterior(problem: TreeProblem, walk: Walk) -> TreePosterior:
 def uncertain_posterior(problem: UncertainTree, walk: Walk, level: float) -> TreePosterior:
     before, now = Outlook.after(problem, Walk(problem.root.node)), Outlook.after(problem, walk)
     quantity, diagnostics = problem.quantity, Diagnostics()
+
+    def is_as_before(name: str) -> bool:
+        return all(_is_as_before(base, before, now) for base in quantity.definitions.bases([name]))
+
     beliefs: Mapping[str, Belief]
     if isinstance(now.belief, Mapping):
-        beliefs = now.belief
+        learned = now.belief
+        beliefs = {
+            name: belief_of(quantity, name, None if is_as_before(name) else learned)
+            for name in quantity.names
+        }
     else:
-        names = list(quantity.unknowns) or problem.variables or quantity.estimated
-        draws = now.belief.fetch(names)
+        columns = (problem.variables or quantity.draws.variables()) if quantity.draws else []
+        names = [*columns, *quantity.names]
+        draws = draws_of(quantity, now.belief, names)
         beliefs = {name: Points(draws.columns[name], draws.weights) for name in names}
         diagnostics = diagnose(draws, names)
     # A prior and its data are shown only where they are the whole story.
-    models = {n: each for n, each in quantity.unknowns.items() if _is_as_before(n, before, now)}
+    models = {n: each for n, each in quantity.unknowns.items() if is_as_before(n)}
     summaries = summarise(problem, beliefs, level, diagnostics, models)
     return TreePosterior(
         problem=problem,

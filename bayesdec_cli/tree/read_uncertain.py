@@ -1,23 +1,21 @@
 """A tree with `unknowns` or `draws` beside it, whose numbers may be formulas of them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import fields as fields_of
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, Number
-from bayesdec_cli.core.errors import BayesdecError
-from bayesdec_cli.core.names import listing
+from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.problem import Common
 from bayesdec_cli.files import nodes
-from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.nodes import Node, Scalar
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.state_table import StateTable, is_rest
+from bayesdec_cli.quantity.beliefs import independent_beliefs
 from bayesdec_cli.quantity.problem import QuantityProblem
-from bayesdec_cli.quantity.read import dotted, in_any_case, read_quantity_problem
-from bayesdec_cli.quantity.updating import posterior_of
+from bayesdec_cli.quantity.read import read_quantity_problem
+from bayesdec_cli.quantity.read_names import dotted, in_any_case, names_in, nodes_under
 from bayesdec_cli.tree.events import Event
 from bayesdec_cli.tree.read import read_tree_problem
 from bayesdec_cli.tree.strategies import UncertainEvents, UncertainTree
@@ -33,14 +31,19 @@ def read_uncertain_tree(
 ) -> UncertainTree:
     if scope.exact:
         raise root.error("--exact is for trees whose numbers are known, but this one has unknowns")
-    typed = sorted(_names_in([fields[key] for key in ("tree", "events") if key in fields]))
+    typed = names_in(*(fields[key] for key in ("tree", "events") if key in fields))
     quantity = read_quantity_problem(root, fields, scope, common, also_used=typed)
-    known = quantity.draws.variables() if quantity.draws else list(quantity.unknowns)
+    known = quantity.variables
     by_dots = {dotted(name): name for name in known}
     spellings = {name: by_dots[dotted(name)] for name in typed if dotted(name) in by_dots}
     if quantity.draws:
         spellings = in_any_case(typed, known, scope) | spellings
-    terms = _Terms(quantity, spellings, scope)
+    # A walk teaches about what is in a probability, and so about all that it depends on.
+    cells_of_p = (node.get("p") for node in nodes_under(fields["tree"]))
+    taught = names_in(*filter(None, [fields.get("events"), *cells_of_p]))
+    in_full = [spellings[name] for name in taught if name in spellings]
+    expansion = quantity.definitions.jointly(spellings.values(), in_full)
+    terms = _Terms(quantity, spellings, expansion, scope)
 
     # With the unknowns at a point that can occur, the usual readers check all else.
     parameters = scope.parameters
@@ -59,28 +62,13 @@ def read_uncertain_tree(
     return UncertainTree(
         **{field.name: getattr(tree, field.name) for field in fields_of(tree)},
         quantity=quantity,
-        variables=[name for name in known if name in terms.used],
+        variables=[
+            name for name in (*known, *quantity.definitions.auxiliary) if name in terms.used
+        ],
         amounts=amounts,
         chances=chances,
         uncertain_events=events,
     )
-
-
-def _names_in(sections: list[Node]) -> set[str]:
-    """In whatever reads as a formula. Faults are left for the tree's own reader to find."""
-    names, seen = set[str](), set[Node]()
-    while sections:
-        if (node := sections.pop()) in seen:
-            continue
-        seen.add(node)
-        if isinstance(node, Scalar):
-            with suppress(BayesdecError):
-                names.update(parse_formula(node.text).names)
-        elif isinstance(node, nodes.Mapping):
-            sections += [value for _, value in node.entries]
-        elif isinstance(node, nodes.Sequence):
-            sections += node.items
-    return names
 
 
 def _points(quantity: QuantityProblem, names: Sequence[str]) -> dict[str, Array]:
@@ -94,23 +82,33 @@ def _points(quantity: QuantityProblem, names: Sequence[str]) -> dict[str, Array]
 
     scores = _FURTHEST_SCORE / 2 * normal_points(0, _TRIED_POINTS, len(names), 0)
     scores[:, 0] = 0
-    unknowns = Unknowns({name: posterior_of(quantity, name) for name in names})
+    beliefs = independent_beliefs(quantity, names)
+    unknowns = Unknowns({name: beliefs[name] for name in names})
     return unknowns.values(scores.clip(-_FURTHEST_SCORE, _FURTHEST_SCORE))
 
 
 class _Terms:
     """Reads cells as terms, and checks probabilities wherever the unknowns may lie."""
 
-    def __init__(self, quantity: QuantityProblem, spellings: dict[str, str], scope: Scope) -> None:
+    def __init__(
+        self,
+        quantity: QuantityProblem,
+        spellings: dict[str, str],
+        expansion: dict[str, Formula],
+        scope: Scope,
+    ) -> None:
         self.scope = scope
         self.spellings = spellings
-        self.points = _points(quantity, list(dict.fromkeys(spellings.values())))
-        self.typical = {typed: float(self.points[name][0]) for typed, name in spellings.items()}
+        self.expansion, self.definitions = expansion, quantity.definitions
+        bases = dict.fromkeys(name for formula in expansion.values() for name in formula.names)
+        self.points = _points(quantity, list(bases))
+        first = {name: self.points[name][0] for name in bases}
+        self.typical = {typed: float(expansion[n].array(first)) for typed, n in spellings.items()}
         self.values = scope.parameters.as_arrays() | spellings
         self.used: set[str] = set()
 
     def is_uncertain(self, cell: Node | None) -> bool:
-        return cell is not None and not self.spellings.keys().isdisjoint(_names_in([cell]))
+        return cell is not None and not self.spellings.keys().isdisjoint(names_in(cell))
 
     def of(self, cell: Node) -> Term:
         formula = self.scope.formula(cell, "a number")
@@ -118,7 +116,7 @@ class _Terms:
             return self.scope.real(cell, "a number")
         if any(name not in self.values for name in formula.names):
             self.scope.value(cell, "a number")  # which says what is misspelt
-        formula = formula.substitute(self.values)
+        formula = formula.substitute(self.values).expand(self.expansion)
         self.used.update(formula.names)
         return Uncertain(formula)
 
@@ -153,9 +151,9 @@ class _Terms:
         astray = np.flatnonzero(~((low - _ROUNDING <= values) & (values <= high + _ROUNDING)))
         if not len(astray):
             return None
-        where = listing(f"{name} is {self.points[name][astray[0]]:.6g}" for name in formula.names)
+        where = self.definitions.where({n: self.points[n][astray[0]] for n in formula.names})
         value = "undefined" if np.isnan(values[astray[0]]) else f"{values[astray[0]]:.6g}"
-        return f"{value} where {where}" if where else value
+        return value + where.removeprefix(",")
 
     def event(self, event: Event) -> Event:
         path = f"events.{event.name}.{'likelihood' if event.given else 'prior'}"

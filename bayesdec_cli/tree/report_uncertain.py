@@ -73,7 +73,9 @@ class UncertainView(TreeView):
     def working(self) -> Iterator[Block]:
         solution = self.result
         assert isinstance(solution.problem, UncertainTree)
-        yield from explain.beliefs(solution.problem.quantity.unknowns)
+        yield from explain.beliefs(
+            solution.problem.quantity.unknowns, solution.problem.quantity.definitions
+        )
         lines = list(self._shares(solution.start, (), 1))[:MOST_ROWS]
         title = "Each probability: the mean chance of the whole path, over that of the path so far"
         yield from [Lines(title, lines)] if lines else []

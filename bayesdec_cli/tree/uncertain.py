@@ -14,8 +14,8 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.record import Detail, Loss, by_name, computed
 from bayesdec_cli.core.result import Diagnostics, Verdict
 from bayesdec_cli.quantity.actions import Choice, JointBelief, LossFormulas
+from bayesdec_cli.quantity.beliefs import independent_beliefs
 from bayesdec_cli.quantity.solve import choose_action, sample, solve_actions
-from bayesdec_cli.quantity.updating import posterior_of
 from bayesdec_cli.tree import uncertain_attitude
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
 from bayesdec_cli.tree.rollback import Position
@@ -43,9 +43,7 @@ class Outlook(NamedTuple):
     @classmethod
     def after(cls, problem: UncertainTree, walk: Walk) -> "Outlook":
         quantity = problem.quantity
-        belief: JointBelief = quantity.draws or {
-            name: posterior_of(quantity, name) for name in quantity.unknowns
-        }
+        belief: JointBelief = quantity.draws or independent_beliefs(quantity, problem.variables)
         chances: list[Any] = [problem.chance_of(*step) for step in walk.steps]
         likelihood = math.prod(chances, start=problem.uncertain_events.probability(walk.evidence))
         if isinstance(likelihood, Uncertain):
@@ -59,7 +57,8 @@ class Outlook(NamedTuple):
     def as_actions(self, names: Names, losses: Sequence[Term]) -> LossFormulas:
         """They are to be averaged as they stand, whatever the attitude to risk."""
         neutral = replace(self.problem, measure=self.problem.measure._replace(attitude=None))
-        return LossFormulas(neutral, names, list(map(formula_of, losses)), self.problem.variables)
+        formulas, definitions = list(map(formula_of, losses)), self.problem.quantity.definitions
+        return LossFormulas(neutral, names, formulas, self.problem.variables, definitions)
 
     def means(self, terms: Sequence[Term]) -> list[float]:
         uncertain = list(dict.fromkeys(each for each in terms if isinstance(each, Uncertain)))

@@ -13,6 +13,7 @@ from bayesdec_cli.distributions.families import Normal
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.quantity import from_unknowns
 from bayesdec_cli.quantity.actions import LossFormulas
+from bayesdec_cli.quantity.definitions import Definitions
 from bayesdec_cli.quantity.kind import Quantity
 from bayesdec_cli.quantity.solve import choose_action
 
@@ -48,7 +49,9 @@ def test_a_choice_from_draws_has_the_error_of_each_difference():
 
 def test_formulas_need_not_come_from_the_problem():
     formulas = [parse_formula("z^2"), parse_formula("3 * z")]
-    loss = LossFormulas(bayesdec.load(BET), Names("strategy", ["a", "b"]), formulas, ["z"])
+    loss = LossFormulas(
+        bayesdec.load(BET), Names("strategy", ["a", "b"]), formulas, ["z"], Definitions()
+    )
     assert choose_action(loss, {"z": Normal(1, 2)}).alternatives == approx({"a": 5, "b": 3})
 
 
