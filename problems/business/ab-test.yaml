@@ -10,6 +10,8 @@ unknowns:
   new:
     prior: {beta: {alpha: 1, beta: 1}}
     data: {binomial: {successes: 141, trials: 2380}}
+derived:
+  lift: new / old - 1
 utility:
   keep: old
   ship: new - 0.2%
