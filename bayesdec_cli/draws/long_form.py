@@ -4,6 +4,7 @@ To pool such rows would mix quantities. To take a discrete quantity for a label 
 """
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 import polars as pl
@@ -125,7 +126,8 @@ def _labels_by_order(
         for name in names
         if name not in source.wanted and are_tags(first[name]) and _is_in_order(first[name])
     ]
-    if not (names := [name for name in names if name in named or name in ordered]):
+    whole = [name for name in names if named and name not in named and are_tags(first[name])]
+    if not (names := [name for name in names if name in (*named, *ordered, *whole)]):
         return [], []
     tags = source.tags(names)
     is_large, chains = tags.height >= _PAST_CHANCE, tags[CHAIN].n_unique()
@@ -139,7 +141,14 @@ def _labels_by_order(
         is_even = counts.max() - counts.min() <= (1 if is_large and counts.min() > 1 else 0)
         return is_even and (is_large or melted or name in named) and _is_in_order(tags[name])
 
-    labels = list(filter(is_label, names))
+    labels = [name for name in names if name in (*named, *ordered) and is_label(name)]
+    # In any order, numbers that each come once with every label are those of the draws.
+    for number, label in product(whole, named) if is_large and not labels else ():
+        draws, count = tags.n_unique([CHAIN, number]), tags[label].n_unique()
+        if 1 < count < draws and draws * count == tags.height == tags.n_unique(
+            [CHAIN, number, label]
+        ):
+            return [number], [label]
     numbers = [name for name in labels if name not in named]
     if numbers and labels[1:] and not tags.select(CHAIN, *labels).is_duplicated().any():
         number = max(numbers, key=lambda name: tags[name].n_unique())  # or there is just one draw

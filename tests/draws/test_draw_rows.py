@@ -280,3 +280,9 @@ def test_a_header_may_be_in_another_case(shell):
     assert "no column" in shell.error("solve -", "{draws: d.csv, loss: {a: cost}}")
     tree = "{draws: d.csv, tree: {decide: {a: y, b: 0}}}"
     assert shell.json("solve -", tree)["bayes_utility"] == 3
+
+
+def test_shuffled_draws_are_paired_by_a_number_of_any_name():
+    long = pl.DataFrame({"Model #": [*range(12)] * 2, "drug": list("a" * 12 + "b" * 12)})
+    long = long.with_columns(y=np.arange(24) + 0.5).sample(fraction=1, shuffle=True, seed=0)
+    assert spread(long) == {"y[a]": [*np.arange(12) + 0.5], "y[b]": [*np.arange(12, 24) + 0.5]}
