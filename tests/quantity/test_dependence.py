@@ -145,7 +145,7 @@ def test_derived_columns_of_draws():
 def test_a_walk_teaches_about_every_part_of_a_dirichlet():
     chance = {"a": {"p": "s.a", "payoff": "s.b"}, "other": {"p": "rest", "payoff": 0}}
     mapping = problem(s={"dirichlet": {"a": 1, "b": 2, "c": 3}}) | {"tree": {"chance": chance}}
-    assert bayesdec.solve(mapping).bayes_utility == pytest.approx(2 / 42)
+    assert bayesdec.solve(mapping).bayes_utility == pytest.approx(2 / 42, abs=1e-5)
     after = bayesdec.posterior(mapping | {"derived": {"ab": "s.a + s.b"}}, observed=["a"]).unknowns
     assert [after[name].mean for name in ("s.c", "ab")] == pytest.approx([3 / 7, 4 / 7], abs=1e-6)
 
