@@ -113,7 +113,9 @@ def test_the_schema_has_the_readers_keys():
     defined, top = SCHEMA["definitions"], SCHEMA["properties"]
     assert set(top) == flat([template.COMMON_KEYS, *(kind.keys for kind in KINDS)])
     for kind, fields in read_data.DATA_KEYS.items():
-        assert keys(defined["data"]["properties"][kind]) - {"n", "file", "column", "where"} == flat(fields)
+        assert keys(defined["data"]["properties"][kind]) - {"n", "file", "column", "where"} == flat(
+            fields
+        )
     words, with_options = defined["named-loss"]["anyOf"]
     assert {*words["enum"], *keys(with_options)} == {
         *point_losses.POINT_LOSSES,
