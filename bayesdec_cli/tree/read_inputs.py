@@ -12,10 +12,11 @@ from bayesdec_cli.files.inputs import Inputs
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.settings import Revised
 from bayesdec_cli.files.state_table import is_rest
+from bayesdec_cli.quantity.read_names import cells_under
 from bayesdec_cli.states.read_yes_or_no import is_yes_or_no
 from bayesdec_cli.tree.problem import Branch, Cell, TreeNode, TreeProblem
 from bayesdec_cli.tree.read import AMOUNT_KEYS, NUMBER_KEYS, has_node_keys
-from bayesdec_cli.tree.read_paths import FORKS, Paths, no_such_branch, scalars
+from bayesdec_cli.tree.read_paths import FORKS, Paths, no_such_branch
 
 _NOT_NUMBERS = ("observe", "given", "detects")
 
@@ -63,7 +64,8 @@ class TreeInputs(Inputs):
         degrees = self.scope.parameters.degrees_in(parameter)
         linear = self._is_linear(lambda cell: parse_formula(cell.text).degree(degrees))
         # Probabilities that make room for a setting are rescaled, which bends a straight line.
-        cells = [*self._probabilities, *scalars(self.root.get("events"))]
+        events = self.root.get("events")
+        cells = [*self._probabilities, *(cells_under(events) if events else ())]
         rescaled = self.scope.cell_settings or any(isinstance(cell, Revised) for cell in cells)
         return super().parameter(name, parameter)._replace(linear=linear and not rescaled)
 
@@ -152,8 +154,8 @@ def _event_degree(event: Node, degree: Degree) -> float:
     table = event.get("prior") or event.get("likelihood")
     if table is None or isinstance(table, Scalar):  # a file, which holds plain numbers
         return 0
-    names = set(scalars(table.get("detects")))
-    found = max((degree(cell) for cell in scalars(table) if cell not in names), default=0)
+    names = cells_under(detects) if (detects := table.get("detects")) else []
+    found = max((degree(cell) for cell in cells_under(table) if cell not in names), default=0)
     is_curved = is_yes_or_no(table) and not table.get("sensitivity")  # It takes ratios.
     return math.inf if found and is_curved else found
 

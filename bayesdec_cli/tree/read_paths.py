@@ -1,6 +1,5 @@
 """Paths by the branches' names, such as `tree.counter.accepted.p`, and what `--set` does there."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,13 +32,6 @@ class Stop(NamedTuple):
     rest: str
     cell: Scalar | None = None  # the one number that it names, if that is written out in the file
     tables: tuple[str, ...] = ()  # the paths of an event's table, and of any aliases of that
-
-
-def scalars(node: Node | None) -> Iterator[Scalar]:
-    if isinstance(node, Scalar):
-        yield node
-    for child in _children(node):
-        yield from scalars(child)
 
 
 def _children(node: Node | None) -> list[Node]:
