@@ -138,8 +138,9 @@ class Inputs:
             if self._is_input(path, node):
                 yield path
         elif isinstance(node, Mapping):
+            has_parts = path.endswith((".dirichlet", ".multinomial")) and not node.get("file")
             for key, child in node.entries:
-                if path in self.named_sections and not table:
+                if has_parts or (path in self.named_sections and not table):
                     yield from self._paths(f"{path}.{key.text}", child)
                 elif key.says("x") or key.says("y"):
                     self.notes.append(_EDGES)
