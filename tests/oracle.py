@@ -15,6 +15,7 @@ from tree_oracle import TreeOracle
 
 POINTS = 1 << 13
 LEVELS = (np.arange(POINTS) + 0.5) / POINTS
+LATTICE = np.arange(POINTS) * 5063 % POINTS  # an order that pairs evenly with the levels
 
 
 class TooExtremeError(Exception):
@@ -65,7 +66,7 @@ class Oracle:
         values = np.array([self.number(text) for text in np.ravel(texts)])
         if ((abs(values) > 1e6) | ((abs(values) < 1e-6) & (values != 0))).any():
             raise TooExtremeError
-        return values.reshape(np.shape(texts))[()]
+        return values.reshape(np.shape(texts) + values.shape[1:])[()]
 
     def check(self, answer):
         if "map" in self.file:
@@ -190,11 +191,14 @@ class Oracle:
         family = next(key for key in given if key != "weight")
         if family == "normal":
             return normal_points(self.normal(given[family]))[:, 0]
-        values = {key: self.moderate(text) for key, text in given[family].items()}
         if family == "poisson":
-            return stats.poisson.ppf(LEVELS, values["mean"])
+            return stats.poisson.ppf(LEVELS, self.moderate(given[family]["mean"]))
+        values = {key: self.moderate(text) for key, text in given[family].items()}
         if family == "gamma":
-            return stats.gamma.ppf(LEVELS, values["shape"], scale=values["scale"])
+            seen = data["poisson"] if data else {"events": "0", "exposure": "0"}
+            events, exposure = self.moderate([seen["events"], seen["exposure"]])
+            rate = values["rate"] if "rate" in values else 1 / values["scale"]
+            return stats.gamma.ppf(LEVELS, values["shape"] + events, scale=1 / (rate + exposure))
         wins, trials = (self.moderate(data["binomial"][key]) for key in ("successes", "trials"))
         return stats.beta.ppf(LEVELS, values["alpha"] + wins, values["beta"] + trials - wins)
 
@@ -208,6 +212,9 @@ class Oracle:
         loss = self.file["loss"]
         for name, unknown in self.file["unknowns"].items():
             values, weights = self.belief(unknown)
+            self.names[name] = values[LATTICE]
+            if name not in answer["estimates"]:
+                continue
             if loss == "zero-one":
                 raise TooExtremeError
             costs = ["1", "1"] if isinstance(loss, str) else loss["linear"].values()
