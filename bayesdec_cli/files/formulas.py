@@ -186,7 +186,9 @@ class _Parser:
             reason = "it ends too soon"
         elif kind != "symbol" or token == "(":
             reason = f"an operator such as * is missing before '{token}'"
-            if kind == "name" and not self.text[0].isdigit():
+            if token.lower() in ("k", "m", "mm", "bn", "thousand", "million", "billion"):
+                reason += " (write the amount in full, or put the scale in 'unit')"
+            elif kind == "name" and not self.text[0].isdigit():
                 reason += " (a name that has spaces goes in `backticks`)"
         elif token in CURRENCIES:
             reason = f"a {token} goes just before a number, as in {token}700"

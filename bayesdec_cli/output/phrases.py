@@ -40,7 +40,7 @@ def utility(measure: Measure) -> str:
 
 def currency(measure: Measure) -> str:
     """The sign that starts a unit such as `$` or `£ a patient`, or nothing."""
-    found = re.match(rf"[{CURRENCIES}](?= |$)", measure.unit or "")
+    found = re.match(rf"[{CURRENCIES}](?= |$|[kKmMB]$|bn$)", measure.unit or "")
     return found[0] if found else ""
 
 
@@ -50,10 +50,10 @@ def money(measure: Measure, value: Any, digits: int = DIGITS) -> str:
 
 
 def with_unit(measure: Measure, figure: str) -> str:
-    sign = currency(measure)
-    return (
-        f"{with_currency(figure, sign)} {(measure.unit or '').removeprefix(sign).strip()}".strip()
-    )
+    """`3.76 a person`, `£22.50 a patient` or `$36M`."""
+    if sign := currency(measure):
+        return with_currency(figure, sign) + (measure.unit or "").removeprefix(sign)
+    return f"{figure} {measure.unit}" if measure.unit else figure
 
 
 def axis(measure: Measure, name: str = "") -> str:

@@ -103,6 +103,8 @@ def _read_normal(node: Node, scope: Scope, unknowns: Node) -> Data:
         sd = read_spread("sample_sd", given["sample_sd"], scope) if "sample_sd" in given else 0
         mean = read_parameter("normal", "mean", given["mean"], scope)
         moments = Moments(size, mean, sd * sd)
+    elif node.get("n") and not node.get("values"):
+        raise node.error(f"{what} with 'n' needs their 'mean' too")
     else:
         given = node.fields(what, (), ("values", "mean", "file", *_KNOWN_SPREADS))
         node.one_of(what, given, "values", "mean", "file")

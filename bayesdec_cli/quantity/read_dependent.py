@@ -159,7 +159,9 @@ class Dependent:
             sides = Formula.of("-", median, low), Formula.of("-", high, median)
             return Formula.of("+", median, Formula.of(Quantile(family), z, *sides))
         given = self._parameters(body)
-        form = next(each for each in _FORMS[family] if _keys(each) == given.keys())
+        form = next((each for each in _FORMS.get(family, ()) if _keys(each) == given.keys()), None)
+        if form is None:
+            raise node.error(f"a {family} distribution cannot depend on other unknowns")
         shapes = [parse_formula(text).expand(given) for text in form.shapes]
         if form.member and not any(shape.names for shape in shapes):
             standard = self._fresh(form.member(*(float(shape.array({})) for shape in shapes)))

@@ -47,7 +47,7 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for 
         (PRIOR + "likelihood: {x: [.53, .1], y: [.65, .9]}", "a sum to 1.18, not 1 (.53 + .65)"),
         (PRIOR + "likelihood: {x: [.9, .1], y: [.3, .7]}", "as posteriors do"),
         (PRIOR + "likelihood: [[.9, .1], [.3, .7]]", "Only if they are p(observation | state)"),
-        (NORMAL_DATA % "n: 9, sd: 2", "needs 'values' or 'mean', but has n and sd"),
+        (NORMAL_DATA % "n: 9, sd: 2", "with 'n' needs their 'mean' too"),
         (NORMAL_DATA % "maen: 1, n: 9, sd: 2", "did you mean mean?"),
         (NORMAL_DATA % "mean: 1, sd: 2", "needs 'n'"),
         ("prior: [.001, .9999]", "1.0009"),

@@ -30,6 +30,7 @@ def test_money_reads_as_money(shell):
         ("$", 53_375_000, "$53,375,000"),
         ("£ a patient", -22.5, "-£22.50 a patient"),
         ("$ million", 4.635, "$4.635 million"),
+        ("$M", 36, "$36M"),
         ("days", 12_000, "12,000 days"),
     ],
 )
