@@ -103,10 +103,10 @@ def _read_normal(node: Node, scope: Scope, unknowns: Node) -> Data:
         sd = read_spread("sample_sd", given["sample_sd"], scope) if "sample_sd" in given else 0
         mean = read_parameter("normal", "mean", given["mean"], scope)
         moments = Moments(size, mean, sd * sd)
-    elif node.get("n") and not node.get("values"):
-        raise node.error(f"{what} with 'n' needs their 'mean' too")
     else:
-        given = node.fields(what, (), ("values", "mean", "file", *_KNOWN_SPREADS))
+        given = node.fields(what, (), ("values", "mean", "n", "file", *_KNOWN_SPREADS))
+        if "n" in given:
+            raise given["n"].error(f"{what} with 'n' needs their 'mean' too, and no 'values'")
         node.one_of(what, given, "values", "mean", "file")
         moments = Moments.of(_read_values(given["values"], scope))
     size, mean, variance = moments
