@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _TEXT_KEYS = ("name", "description", "unit")
 _ATTITUDE_KEYS = ("risk_tolerance", "utility_function")
-COMMON_KEYS = (*_TEXT_KEYS, *_ATTITUDE_KEYS, "encoding", "parameters", *SIGNS)
+_OTHER_KEYS = ("encoding", "parameters", "cost_effectiveness")
+COMMON_KEYS = (*_TEXT_KEYS, *_ATTITUDE_KEYS, *_OTHER_KEYS, *SIGNS)
 
 
 class Reader(ABC):

@@ -19,6 +19,7 @@ from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.quantity.problem import NamedActions, QuantityProblem, Unknown
 from bayesdec_cli.quantity.read_data import flat_prior, read_data
 from bayesdec_cli.quantity.read_names import Spellings, cells_under, dotted, in_any_case, names_in
+from bayesdec_cli.quantity.read_one_formula import is_one_formula, read_one_formula
 
 
 def read_quantity_problem(
@@ -67,7 +68,10 @@ def read_quantity_problem(
     scope.section = "loss"
     loss_key = common["measure"].word
     loss: PointLoss | NamedActions | None = None
-    if loss_key in fields and is_named_loss(fields[loss_key]):
+    drawn = draws.variables() if draws and isinstance(fields.get(loss_key), Scalar) else []
+    if drawn and is_one_formula(fields[loss_key], drawn):
+        loss = read_one_formula(fields[loss_key], drawn, spellings, scope)
+    elif loss_key in fields and is_named_loss(fields[loss_key]):
         loss = read_point_loss(fields[loss_key], loss_key, scope, draws=draws is not None)
     elif loss_key in fields:
         loss = _read_actions(fields[loss_key], scope, spellings)
@@ -99,7 +103,7 @@ def _require_distinct(
 def _names_used(fields: dict[str, Node], others: Iterable[str]) -> list[str]:
     """In the formulas, `estimate` and `weights`. Faults are left for their own readers to find."""
     sections = (fields.get(key) for key in (*SIGNS, "derived"))
-    names = [*others, *names_in(*(each for each in sections if isinstance(each, Mapping)))]
+    names = [*others, *names_in(*filter(None, sections))]
     named = filter(None, map(fields.get, ("estimate", "weights")))
     names += [cell.text for cell in cells_under(*named)]
     derived = fields.get("derived")
