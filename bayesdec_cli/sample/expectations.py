@@ -1,7 +1,7 @@
 """The expectation of a formula of independent unknowns: exact as far as may be, else simulated."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -38,12 +38,7 @@ class Expectation(NamedTuple):
 
 def expect(formula: Formula, beliefs: Beliefs) -> Expectation:
     """Every name in the formula is one of the unknowns. Raises `UndefinedError`."""
-    try:
-        simpler = _integrate_out(formula, beliefs)
-    except UndefinedError:
-        if len(formula.names) == 1:
-            raise
-        simpler = formula  # Terms that have no expectation may have a sum that does.
+    simpler = conditional_mean(formula, beliefs)
     terms = simpler.terms()
     constants = [float(term.array({})) for term in terms if not term.names]
     total, magnitude = sum(constants), sum(map(abs, constants))
@@ -55,36 +50,50 @@ def expect(formula: Formula, beliefs: Beliefs) -> Expectation:
     return Expectation(replicates + total, error, magnitude + size)
 
 
-def _integrate_out(formula: Formula, beliefs: Beliefs) -> Formula:
-    """A formula with the same expectation, and as few unknowns as can be."""
-    if all(formula.degree({name: 1}) <= 1 for name in formula.names):
+def conditional_mean(formula: Formula, beliefs: Beliefs, known: Collection[str] = ()) -> Formula:
+    """A formula with the same expectation given the `known`, and as few other unknowns as can be.
+
+    If it has no others, it is the conditional mean itself. Raises `UndefinedError`.
+    """
+    try:
+        return _integrate_out(formula, beliefs, {*known})
+    except UndefinedError:
+        if len(formula.names) == 1:
+            raise
+        return formula  # Terms that have no expectation may have a sum that does.
+
+
+def _integrate_out(formula: Formula, beliefs: Beliefs, known: set[str]) -> Formula:
+    others = [name for name in formula.names if name not in known]
+    if all(formula.degree({name: 1}) <= 1 for name in others):
         # Linear in each of some independent unknowns, so it is the value at their means.
-        means = {name: beliefs[name].mean for name in formula.names}
+        means = {name: beliefs[name].mean for name in others}
         if heavy := [name for name, mean in means.items() if not math.isfinite(mean)]:
             raise UndefinedError(f"it grows faster than the density of {heavy[0]} falls away")
         return formula.substitute(means)
-    if parts := _exactly(formula, _pairs(formula, beliefs)):
+    if others == formula.names and (parts := _exactly(formula, _pairs(formula, beliefs))):
         return Formula.of("-", *parts)
     if formula.symbol == "negate":
-        return Formula.of("negate", _integrate_out(formula.operands[0], beliefs))
-    for symbol, groups in (("+", _like_terms(formula)), ("*", _independent_factors(formula))):
-        if len(groups) > 1:
-            return _joined(symbol, [_integrate_out(each, beliefs) for each in groups])
+        return Formula.of("negate", _integrate_out(formula.operands[0], beliefs, known))
+    for symbol, split in (("+", _like_terms), ("*", _independent_factors)):
+        if len(groups := split(formula, known)) > 1:
+            return _joined(symbol, [_integrate_out(each, beliefs, known) for each in groups])
     return formula
 
 
-def _like_terms(formula: Formula) -> list[Formula]:
+def _like_terms(formula: Formula, known: set[str]) -> list[Formula]:
     """Its terms, with those of one and the same unknown kept together, since they may cancel."""
     groups: dict[object, list[Formula]] = {}
     for index, term in enumerate(formula.terms()):
-        groups.setdefault(term.names[0] if len(term.names) == 1 else index, []).append(term)
+        alone = len(term.names) == 1 and term.names[0] not in known
+        groups.setdefault(term.names[0] if alone else index, []).append(term)
     return [_joined("+", terms) for terms in groups.values()]
 
 
-def _independent_factors(formula: Formula) -> list[Formula]:
+def _independent_factors(formula: Formula, known: set[str]) -> list[Formula]:
     groups: list[Formula] = []
     for factor in formula.factors():
-        linked = [each for each in groups if {*each.names} & {*factor.names}]
+        linked = [each for each in groups if {*each.names} & {*factor.names} - known]
         groups = [each for each in groups if each not in linked]
         groups.append(_joined("*", [*linked, factor]))
     return groups
