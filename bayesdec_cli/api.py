@@ -14,6 +14,7 @@ from bayesdec_cli.kind import Options
 from bayesdec_cli.kinds import KINDS, kind_of
 
 if TYPE_CHECKING:
+    from bayesdec_cli.information.result import ValueOfInformation
     from bayesdec_cli.rows.decisions import Decider
     from bayesdec_cli.rows.summary import RowSummary
 
@@ -35,6 +36,7 @@ __all__ = [
     "sensitivity",
     "solve",
     "summarise",
+    "value",
 ]
 
 R = TypeVar("R", bound=Result)
@@ -96,6 +98,14 @@ def sensitivity(
         ends = [parse_numbers(str(end), problem.parameters.values, 1)[0] for end in span or ()]
         ranges[name] = (ends[0], ends[1]) if ends else None
     return cast("AnyResult", finished(analyse(problem, ranges)))
+
+
+def value(problem: Problem | Source, *, of: Texts = ()) -> "ValueOfInformation":
+    """What it is worth to know more. Each of `of` is a name, or a list of names learnt together."""
+    from bayesdec_cli.information.analysis import analyse
+    from bayesdec_cli.information.report import ValueView
+
+    return finished(ValueView.of(analyse(_with_loss(problem), _texts(of))))
 
 
 def decide(

@@ -3,12 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.template import Reader
+
+if TYPE_CHECKING:
+    from bayesdec_cli.core.learnable import Learnable
 
 P = TypeVar("P", bound=Problem)
 
@@ -43,6 +46,10 @@ class Kind(Reader, Generic[P]):
         from bayesdec_cli.output.risks import RisksView
 
         return RisksView.of(score_alternatives(self.choose(problem), policies))
+
+    def learnable(self, problem: P) -> "Learnable":
+        """What could be found out before deciding, for `value`."""
+        raise problem.error(f"'value' is for named actions, trees and states, not a {self.name}")
 
     def check(self, problem: P) -> Check:
         """Some faults, such as a budget that allows no point, show only in the solving."""

@@ -2,6 +2,7 @@
 
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.result import Check, Result, Risks, Solution, Verdict
+from bayesdec_cli.information.result import ValueOfInformation
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.estimates import Estimates
 from bayesdec_cli.quantity.summaries import Summaries
@@ -50,5 +51,6 @@ __all__ = [
     "TreeVerdict",
     "UncertainSolution",
     "UncertainVerdict",
+    "ValueOfInformation",
     "Verdict",
 ]

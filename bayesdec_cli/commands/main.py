@@ -11,10 +11,10 @@ import click
 
 from bayesdec_cli import __version__
 from bayesdec_cli.commands.output import show_error
-from bayesdec_cli.commands.reports import check, example, posterior, risk, sensitivity, solve
+from bayesdec_cli.commands.reports import check, example, posterior, risk, sensitivity, solve, value
 from bayesdec_cli.core.errors import BayesdecError
 
-COMMANDS = ("solve", "posterior", "risk", "sensitivity", "decide", "check", "example")
+COMMANDS = ("solve", "posterior", "risk", "sensitivity", "value", "decide", "check", "example")
 
 
 class _Commands(click.Group):
@@ -51,7 +51,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[solve, posterior, risk, sensitivity, check, example],
+    commands=[solve, posterior, risk, sensitivity, value, check, example],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="bayesdec")

@@ -137,6 +137,34 @@ def sensitivity(
 
 
 @click.command()
+@options.file
+@click.option(
+    "--of",
+    multiple=True,
+    metavar="NAME[,NAME...]",
+    help="An unknown, column, event or test, or a group that is learnt together. Repeatable.",
+)
+@options.settings
+@options.display("brief", "plot")
+def value(
+    file: str | None, of: tuple[str, ...], settings: dict[str, str], **display: Unpack[Display]
+) -> None:
+    """Find what is worth knowing before you decide.
+
+    Without --of it takes each unknown alone, and lists the most valuable first. If the file has
+    'studies', it says whether to run one, and how large.
+
+    \b
+    Example:
+      bayesdec example vaccine > vaccine.yaml
+      bayesdec value vaccine.yaml
+    """
+    with progress_bar():
+        result = bayesdec.value(options.load(file, settings), of=of)
+    show(result, display)
+
+
+@click.command()
 @options.files
 @options.settings
 @options.display()

@@ -10,6 +10,7 @@ from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
 
 if TYPE_CHECKING:
+    from bayesdec_cli.core.learnable import Learnable
     from bayesdec_cli.quantity.estimates import Estimates
     from bayesdec_cli.quantity.problem import QuantityProblem
 
@@ -58,6 +59,18 @@ class Quantity(Kind["QuantityProblem"]):
         if isinstance(solution := choose(problem), Estimates):
             return QuantityRisksView.of(_score_guesses(solution, policies))
         return QuantityRisksView.of(score_alternatives(solution, policies))
+
+    def learnable(self, problem: "QuantityProblem") -> "Learnable":
+        from bayesdec_cli.quantity.learnable import model_of
+        from bayesdec_cli.quantity.solve import named_actions
+
+        if named := named_actions(problem):
+            return model_of(problem, *named)
+        raise problem.error(
+            "'value' compares named actions, but this problem asks for an estimate; give each "
+            "action a formula, such as {go: 10 - x, stop: 0}",
+            problem.measure.word,
+        )
 
     def check(self, problem: "QuantityProblem") -> Check:
         from bayesdec_cli.quantity.solve import choose

@@ -1,0 +1,30 @@
+"""What could be found out before deciding, whatever the kind of problem."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bayesdec_cli.core.names import Names
+
+
+class Worth(NamedTuple):
+    """What some knowledge is worth. The standard error of an exact figure is 0."""
+
+    value: float
+    standard_error: float = 0.0
+
+
+@dataclass(frozen=True)
+class Learnable:
+    """`names` are what `--of` may name, and `alone` those that are taken without it."""
+
+    names: Names
+    alone: Sequence[str]
+    evpi: Worth
+
+
+@dataclass(frozen=True)
+class Solvable(Learnable):
+    """For a kind that can solve itself again as if some of the names were known."""
+
+    worth: Callable[[Sequence[str]], Worth]

@@ -1,0 +1,1 @@
+"""`value`: what it would be worth to know more before deciding."""
