@@ -105,7 +105,9 @@ def value(problem: Problem | Source, *, of: Texts = ()) -> "ValueOfInformation":
     from bayesdec_cli.information.analysis import analyse
     from bayesdec_cli.information.report import ValueView
 
-    return finished(ValueView.of(analyse(_with_loss(problem), _texts(of))))
+    given = [of] if isinstance(of, str) or not isinstance(of, Iterable) else of
+    groups = [each if isinstance(each, str) else _texts(each) for each in given]
+    return finished(ValueView.of(analyse(_with_loss(problem), groups)))
 
 
 def decide(

@@ -49,7 +49,10 @@ class Kind(Reader, Generic[P]):
 
     def learnable(self, problem: P) -> "Learnable":
         """What could be found out before deciding, for `value`."""
-        raise problem.error(f"'value' is for named actions, trees and states, not a {self.name}")
+        raise problem.error(
+            f"'value' compares named actions, and a {self.name} problem has none; it is for "
+            "states, trees, and actions that each have a formula"
+        )
 
     def check(self, problem: P) -> Check:
         """Some faults, such as a budget that allows no point, show only in the solving."""

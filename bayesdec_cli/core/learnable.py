@@ -1,10 +1,11 @@
 """What could be found out before deciding, whatever the kind of problem."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bayesdec_cli.core.names import Names
+from bayesdec_cli.core.result import Diagnostics
 
 
 class Worth(NamedTuple):
@@ -16,11 +17,16 @@ class Worth(NamedTuple):
 
 @dataclass(frozen=True)
 class Learnable:
-    """`names` are what `--of` may name, and `alone` those that are taken without it."""
+    """`names` are what `--of` may name, and `alone` those that are taken without it.
+
+    A name with a description goes by that in the result. `remark` says what the figures leave out.
+    """
 
     names: Names
     alone: Sequence[str]
     evpi: Worth
+    remark: str = field(default="", kw_only=True)
+    diagnostics: Diagnostics = field(default_factory=Diagnostics, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ class Common(TypedDict):
     measure: Measure
     parameters: Parameters
     origin: Origin
+    population: float | None
     notes: list[str]
 
 
@@ -93,6 +94,7 @@ class Problem:
     measure: Measure
     parameters: Parameters
     origin: Origin
+    population: float | None = None  # how many the decision is made for
     notes: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:

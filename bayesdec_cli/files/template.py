@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _TEXT_KEYS = ("name", "description", "unit")
 _ATTITUDE_KEYS = ("risk_tolerance", "utility_function")
-_OTHER_KEYS = ("encoding", "parameters", "cost_effectiveness")
+_OTHER_KEYS = ("encoding", "parameters", "population", "cost_effectiveness")
 COMMON_KEYS = (*_TEXT_KEYS, *_ATTITUDE_KEYS, *_OTHER_KEYS, *SIGNS)
 
 
@@ -148,6 +148,11 @@ class Binding:
             with node.blamed():
                 scope.encoding = check_encoding(node.as_text("'encoding'"))
         texts = {key: fields[key].as_text(f"'{key}'") for key in _TEXT_KEYS if key in fields}
+        scope.section = "population"
+        population = (
+            scope.positive(node, "'population'") if (node := fields.get("population")) else None
+        )
+        scope.section = ""
         common: Common = {
             "name": texts.get("name", Path(self.template.file).stem),
             "file": self.template.file,
@@ -156,6 +161,7 @@ class Binding:
             "measure": Measure(word, texts.get("unit")),
             "parameters": scope.parameters,
             "origin": self,
+            "population": population,
             "notes": scope.notes,
         }
         if scope.exact and not reader.has_fractions:

@@ -1,32 +1,55 @@
 """What it would be worth to know everything, each part, or the result of a study."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 
 from bayesdec_cli.core.learnable import Learnable, Solvable, Worth
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.progress import tracked
+from bayesdec_cli.core.result import Diagnostics
 from bayesdec_cli.information import studies
-from bayesdec_cli.information.result import Part, ValueOfInformation
+from bayesdec_cli.information.read_groups import read_groups
+from bayesdec_cli.information.result import Part, ValueOfInformation, ranked
 from bayesdec_cli.kinds import kind_of
 from bayesdec_cli.quantity.learnable import Model
 
 
-def analyse(problem: Problem, of: Sequence[str]) -> ValueOfInformation:
+def analyse(problem: Problem, of: Sequence[str | list[str]]) -> ValueOfInformation:
+    """The parts are those asked for, in that order, or else each name alone, ranked."""
     learnable = kind_of(problem).learnable(problem)
-    names = learnable.names
-    groups = [[names[names.index(name)] for name in text.split(",")] for text in of]
+    names, evpi, population = learnable.names, learnable.evpi, problem.population
+    groups = read_groups(of, names, problem.origin.locate())
     groups = groups or [[name] for name in learnable.alone]
-    parts = [
-        Part(of=group, evppi=worth.value, standard_error=worth.standard_error)
-        for group, worth in zip(groups, _evppi(learnable, groups), strict=True)
-    ]
+
+    def part(group: list[str], worth: Worth) -> Part:
+        evppi, error = _within(worth, evpi)
+        return Part(
+            of=[names.descriptions.get(name, name) for name in group],
+            evppi=evppi,
+            standard_error=error,
+            population_evppi=population and population * evppi,
+        )
+
+    found = studies.evaluate(problem, learnable)  # first, since it may find a fault in the file
+    parts = list(map(part, groups, _evppi(learnable, groups)))
     return ValueOfInformation(
+        **{each.name: getattr(learnable.diagnostics, each.name) for each in fields(Diagnostics)},
         problem=problem,
-        evpi=learnable.evpi.value,
-        evpi_error=learnable.evpi.standard_error,
-        parts=parts if of else sorted(parts, key=lambda part: -part.evppi),
-        studies=studies.evaluate(problem, learnable),
+        evpi=evpi.value,
+        evpi_error=evpi.standard_error,
+        population=population,
+        population_evpi=population and population * evpi.value,
+        parts=parts if of else ranked(parts),
+        studies=found,
+        remark=learnable.remark,
     )
+
+
+def _within(worth: Worth, evpi: Worth) -> Worth:
+    """A part is worth from 0 up to the EVPI. One that is cut down to it shares its error."""
+    if worth.value > evpi.value:
+        return Worth(evpi.value, max(worth.standard_error, evpi.standard_error))
+    return Worth(max(float(worth.value), 0.0), float(worth.standard_error))
 
 
 def _evppi(learnable: Learnable, groups: Sequence[Sequence[str]]) -> list[Worth]:

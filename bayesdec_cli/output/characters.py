@@ -10,7 +10,7 @@ from rich.text import Text
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Tornado
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Ranking, Tornado
 from bayesdec_cli.output.profile import profile_bars
 from bayesdec_cli.output.terminal import make_console
 from bayesdec_cli.output.text import printable
@@ -50,6 +50,8 @@ def _lines(panel: Plot, width: int) -> Iterable[Text]:
         return _bars(panel, width)
     if isinstance(panel, Tornado):
         return _tornado(panel, width)
+    if isinstance(panel, Ranking):
+        return _ranking(panel, width)
     return _map(panel, width)
 
 
@@ -178,6 +180,20 @@ def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
     ends = [" to ".join(with_currency(number(end), sign) for end in span) for span in spans]
     yield from _rows([swing.label for swing in tornado.swings], spans, ends, tornado.centre, width)
     yield Text(f"{printable(tornado.label)}; │ marks where it is now")
+
+
+def _ranking(ranking: Ranking, width: int) -> Iterator[Text]:
+    """The limit is a bar of its own, above the rest."""
+    rows = list(zip(ranking.names, ranking.values, ranking.margins, strict=True))
+    if ranking.limit:
+        rows.insert(0, (*ranking.limit, 0))
+    sign = currency_of(ranking.label)
+    ends = [
+        with_currency(number(value), sign) + f" ± {number(margin, 2)}" * bool(margin)
+        for _, value, margin in rows
+    ]
+    spans = np.array([(0, value) for _, value, _ in rows])
+    return _rows([name for name, *_ in rows], spans, ends, 0, width)
 
 
 def _shading(panel: Map) -> tuple[Array, dict[int, str]]:

@@ -19,7 +19,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Formatter
 
 from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Tornado
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Ranking, Tornado
 from bayesdec_cli.output.text import printable
 from bayesdec_cli.output.tree_image import draw_tree
 from bayesdec_cli.output.trees import Tree
@@ -132,6 +132,8 @@ def _colour(index: int) -> str:
 def _height(panel: Plot) -> float:
     if isinstance(panel, Tornado):
         return 1.4 + 0.4 * len(panel.swings)
+    if isinstance(panel, Ranking):
+        return 1.4 + 0.4 * len(panel.names)
     if isinstance(panel, Map):
         return float(np.clip(1.5 + 7.5 * np.ptp(panel.y) / (np.ptp(panel.x) or 1), 3, 6.5))
     return 3.5 if isinstance(panel, Chart) else 5
@@ -144,6 +146,8 @@ def _draw(panel: Plot, axes: Axes) -> Legend:
         return _bars(panel, axes)
     if isinstance(panel, Tornado):
         return _tornado(panel, axes)
+    if isinstance(panel, Ranking):
+        return _ranking(panel, axes)
     return _map(panel, axes)
 
 
@@ -218,6 +222,19 @@ def _tornado(tornado: Tornado, axes: Axes) -> Legend:
     axes.use_sticky_edges = False
     label_axis(axes.xaxis, tornado.label)
     return []
+
+
+def _ranking(ranking: Ranking, axes: Axes) -> Legend:
+    rows, values, margins = range(len(ranking.names)), ranking.values, ranking.margins
+    bars = axes.barh(rows, values, 0.6, xerr=margins, color=_colour(5), capsize=4 * margins.any())
+    figures = [with_currency(number(value, 3), currency_of(ranking.label)) for value in values]
+    axes.bar_label(bars, figures, padding=5, path_effects=_HALO)
+    axes.set_yticks(rows, [_wrapped(name, 36) for name in ranking.names])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    label_axis(axes.xaxis, ranking.label)
+    limit = ranking.limit
+    axes.set_xlim(0, 1.15 * max(*(values + margins), limit.x if limit else 0) or 1)
+    return [(axes.axvline(limit.x, color=_colour(1), linestyle="--"), limit.label)] if limit else []
 
 
 def _map(panel: Map, axes: Axes) -> Legend:

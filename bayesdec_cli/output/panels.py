@@ -71,6 +71,17 @@ class Tornado(NamedTuple):
     swings: Sequence[Swing]
 
 
+class Ranking(NamedTuple):
+    """Bars from 0, each give or take its margin, against a `limit` that none can pass."""
+
+    title: str
+    label: str
+    names: Sequence[str]
+    values: Array
+    margins: Array
+    limit: Mark | None
+
+
 class Outline(NamedTuple):
     """A place on a map, and the edge of an area around it, of shape (2, points)."""
 
@@ -97,5 +108,5 @@ class Map(NamedTuple):
     axes: tuple[str, str] = ("x", "y")
 
 
-Plot: TypeAlias = Chart | Bars | Tornado | Map  # what is drawn on a pair of axes
+Plot: TypeAlias = Chart | Bars | Tornado | Ranking | Map  # what is drawn on a pair of axes
 Panel: TypeAlias = Plot | Tree

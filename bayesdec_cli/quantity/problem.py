@@ -49,6 +49,8 @@ class QuantityProblem(Problem):
     kind = "quantity"
     unknowns: Mapping[str, Unknown]
     draws: DrawSource | None
+    # The joined file that each column is from, and its name there.
+    joined: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     definitions: Definitions = field(default_factory=Definitions)
     names: Sequence[str] = ()  # of the unknowns and what is derived, in the file's order
     picked: Sequence[str]  # by `estimate`

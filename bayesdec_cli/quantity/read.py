@@ -57,7 +57,13 @@ def read_quantity_problem(
             with faults.step():
                 unknowns[key.text] = read_unknown(key.text, node, scope, fields["unknowns"])
     problem = QuantityProblem(
-        **common, unknowns=unknowns, draws=draws, names=names, picked=(), loss=None
+        **common,
+        unknowns=unknowns,
+        draws=draws,
+        joined=draws.columns if draws else {},
+        names=names,
+        picked=(),
+        loss=None,
     )
     if others or derived:
         from bayesdec_cli.quantity.read_definitions import with_definitions

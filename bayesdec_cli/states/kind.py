@@ -22,6 +22,7 @@ from bayesdec_cli.states.report import PriorView, TableView, policy_in_words
 from bayesdec_cli.states.solve import StatesSolution, risk_of, solve_prior, solve_table
 
 if TYPE_CHECKING:
+    from bayesdec_cli.core.learnable import Learnable
     from bayesdec_cli.files.inputs import Inputs
 
 
@@ -157,6 +158,11 @@ class States(_OverStates[StatesProblem]):
 
         return StatesRisksView.of(score_policies(self.choose(problem), policies, parse_policy))
 
+    def learnable(self, problem: StatesProblem) -> "Learnable":
+        from bayesdec_cli.states.learnable import learnable_states
+
+        return learnable_states(problem, self.choose(problem) if problem.likelihood else None)
+
     def check(self, problem: StatesProblem) -> Check:
         """Nothing need be solved."""
         if problem.tests:
@@ -216,6 +222,9 @@ class NoPrior(_OverStates[NoPriorProblem]):
         if "optimal" in map(fold, policies):
             raise problem.missing_prior("the optimal policy")
         return WorstCasesView.of(worst_cases(problem, policies, parse_policy))
+
+    def learnable(self, problem: NoPriorProblem) -> "Learnable":
+        raise problem.missing_prior("the value of information")
 
     def check(self, problem: NoPriorProblem) -> Check:
         _require_bare_table(problem)

@@ -41,6 +41,11 @@ class StatesSolution(Solution):
         return float(np.ptp(self.problem.loss))
 
     @property
+    def risk_error(self) -> float:
+        """The standard error of the Bayes risk, which is 0 unless it is simulated."""
+        return 0.0
+
+    @property
     def chances(self) -> Array:
         """`action_probability`, of shape (actions,)."""
         return np.array(list((self.action_probability or {}).values()))

@@ -12,6 +12,7 @@ from bayesdec_cli.files.template import Binding
 from bayesdec_cli.kind import Kind, Options
 
 if TYPE_CHECKING:
+    from bayesdec_cli.core.learnable import Learnable
     from bayesdec_cli.files.inputs import Inputs
     from bayesdec_cli.tree.problem import TreeProblem
 
@@ -53,6 +54,11 @@ class Tree(Kind["TreeProblem"]):
 
         assert isinstance(solution, TreeSolution)
         return risk_of(problem, solution)
+
+    def learnable(self, problem: "TreeProblem") -> "Learnable":
+        from bayesdec_cli.tree.learnable import learnable_events
+
+        return learnable_events(problem)
 
     def check(self, problem: "TreeProblem") -> Check:
         from bayesdec_cli.tree import check
@@ -104,6 +110,15 @@ class UncertainTreeKind(Tree):
 
         walk = walk_down(problem, options.observed, to_solve=False)
         return TreePosteriorView.of(uncertain_posterior(problem, walk, options.level))
+
+    def learnable(self, problem: Any) -> "Learnable":
+        from bayesdec_cli.quantity.learnable import model_of
+        from bayesdec_cli.tree.uncertain import solve_uncertain
+        from bayesdec_cli.tree.walk import Walk
+
+        now = solve_uncertain(problem, Walk(problem.root.node), in_full=False)
+        remark = "These are for the tree's numbers; its events and chance nodes are left to chance."
+        return model_of(problem.quantity, now.loss, now.belief, remark)
 
     def held(self, solution: Solution, problem: Any) -> Number:
         from bayesdec_cli.tree.uncertain import averaged_tree

@@ -45,6 +45,10 @@ class GaussianSolution(StatesSolution):
     def is_slow(self) -> bool:
         return self.standard_error is not None
 
+    @property
+    def risk_error(self) -> float:
+        return self.standard_error or 0.0
+
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         if problem.likelihood is not self.gaussians:
             raise problem.error("a rule for multivariate normals cannot be scored under others")
