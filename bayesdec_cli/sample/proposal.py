@@ -32,6 +32,12 @@ class Component(NamedTuple):
             points += (self.directions.T * (self.sds - self.scale)) @ (self.directions @ z)
         return np.asarray(points)
 
+    def marginal(self, axes: list[int]) -> "Component":
+        along = self.directions[:, axes]
+        extra, directions = np.linalg.eigh(along.T * (self.sds**2 - self.scale**2) @ along)
+        sds = np.sqrt(np.maximum(self.scale**2 + extra, math.ulp(1)))
+        return Component(self.mean[axes], self.scale, directions.T, sds)
+
     def log_ratio(self, points: Array, squares: Array) -> Array:
         """The log of its density over the standard normal's. `squares` is each |point|^2."""
         distances = (squares - 2 * self.mean @ points + self.mean @ self.mean) / self.scale**2
@@ -53,6 +59,9 @@ class Proposal(NamedTuple):
         ends = np.rint(shares.cumsum() / shares.sum() * block).astype(int)
         counts = np.diff(ends, prepend=0)
         return cls([c for c, n in zip(components, counts, strict=True) if n], counts[counts > 0])
+
+    def marginal(self, axes: list[int]) -> "Proposal":
+        return Proposal([each.marginal(axes) for each in self.components], self.counts)
 
     def draw(self, start: int, seed: int) -> tuple[Array, Array]:
         """A block of quasi-random points, and weights whose expectation is 1."""
