@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-import bayesdec
+import bayesdec_cli as bayesdec
 
 norm = stats.norm
 
