@@ -64,7 +64,12 @@ def solve(
     """The best action, policy, plan, estimate or search point, and its expected loss."""
     problem = _with_loss(problem)
     options = _options(problem, Options(_texts(observed), steps))
-    return cast("AnySolution", finished(kind_of(problem).solve(problem, options)))
+    solution = kind_of(problem).solve(problem, options)
+    if problem.price:
+        from bayesdec_cli.cost_effectiveness.analysis import with_frontier
+
+        solution = with_frontier(solution, options)
+    return cast("AnySolution", finished(solution))
 
 
 def posterior(
@@ -176,6 +181,8 @@ def check(problem: Problem | Source) -> Check:
     from bayesdec_cli.output.check import CheckView
 
     problem = _loaded(problem)
+    if problem.price:
+        solve(problem)  # Only solving shows whether each action has one cost and one effect.
     return finished(CheckView.of(kind_of(problem).check(problem)))
 
 

@@ -13,7 +13,7 @@ LAYERS = [
     *("core", "output", "files", "kind"),
     *("distributions", "sample", "draws"),
     *("states", "quantity", "search", "tree", "kinds"),
-    *("rows", "sensitivity_analysis", "information"),
+    *("rows", "sensitivity_analysis", "cost_effectiveness", "information"),
     *("api", "results", "__init__", "commands", "__main__"),
 ]
 READERS = r"(files|draws)\..*|.*\.read\w*"

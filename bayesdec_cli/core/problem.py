@@ -96,6 +96,7 @@ class Problem:
     origin: Origin
     population: float | None = None  # how many the decision is made for
     notes: list[str] = field(default_factory=list)
+    price: str | None = None  # the parameter that `cost_effectiveness` names
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"

@@ -1,7 +1,7 @@
 """What every answer has, and the common face of every solution."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from bayesdec_cli.core.record import Detail, Json, Loss, Record, by_name, comput
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
+
+Status: TypeAlias = Literal["efficient", "dominated", "extendedly dominated"]
 
 
 class Presenter(Protocol):
@@ -65,6 +67,16 @@ class Result(Record):
         return self.presenter.render("html")
 
 
+class CostAndEffect(Record):
+    """`icer` is the extra cost of a unit of effect, over the next cheaper efficient action."""
+
+    action: str
+    cost: Number
+    effect: Number
+    status: Status
+    icer: Number | None
+
+
 class Solution(Result):
     """What to do, what that is worth, and what else could be done, whatever the kind of problem.
 
@@ -77,6 +89,7 @@ class Solution(Result):
     bayes_risk: Loss[Number]  # NaN where no loss can be given, as for the mode of a density
     alternatives: Detail[Loss[dict[str, Number]]]
     difference_errors: Detail[dict[str, float] | None] = None
+    frontier: list[CostAndEffect] | None = None  # with `cost_effectiveness`
 
     headlines: ClassVar[tuple[str, ...]] = ()  # the fields that `sensitivity` follows
 
@@ -84,6 +97,11 @@ class Solution(Result):
 
         @property
         def bayes_utility(self) -> Number: ...
+
+    @property
+    def as_actions(self) -> "Solution":
+        """The same choice, with whole strategies as its alternatives where they are listed."""
+        return self
 
     @property
     def lines(self) -> Array | None:

@@ -174,6 +174,10 @@ class Binding:
             attitude = read_attitude(root, fields, scope)
             common["measure"] = common["measure"]._replace(attitude=attitude)
         problem = reader.read(self, fields, common)
+        if node := fields.get("cost_effectiveness"):
+            from bayesdec_cli.files.read_price import with_price
+
+            problem = with_price(problem, node, scope)
         if scope.currency and not problem.measure.unit:
             return replace(problem, measure=problem.measure._replace(unit=scope.currency))
         return problem

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Ranking, Tornado
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plane, Plot, Ranking, Tornado
 from bayesdec_cli.output.profile import profile_bars
 from bayesdec_cli.output.terminal import make_console
 from bayesdec_cli.output.text import printable
@@ -46,6 +46,8 @@ def to_characters(panels: Iterable[Panel]) -> str:
 def _lines(panel: Plot, width: int) -> Iterable[Text]:
     if isinstance(panel, Chart):
         return _chart(panel, width)
+    if isinstance(panel, Plane):
+        return _chart(panel.as_chart(), width)
     if isinstance(panel, Bars):
         return _bars(panel, width)
     if isinstance(panel, Tornado):

@@ -19,7 +19,8 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Formatter
 
 from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plot, Ranking, Tornado
+from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plane, Plot, Ranking, Tornado
+from bayesdec_cli.output.plane_image import draw_plane
 from bayesdec_cli.output.text import printable
 from bayesdec_cli.output.tree_image import draw_tree
 from bayesdec_cli.output.trees import Tree
@@ -44,6 +45,7 @@ _DPI = 130
 _LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14), "ncols": 3}
 _LEGEND_BESIDE: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 _POINTS: Any = {"marker": "o", "markersize": 5, "linewidth": 0.6}
+_HIGHLIGHT: Any = {"color": "0.75", "linewidth": 9, "zorder": 1, "solid_capstyle": "butt"}
 
 Legend = list[tuple[Any, str]]
 
@@ -136,12 +138,16 @@ def _height(panel: Plot) -> float:
         return 1.4 + 0.4 * len(panel.names)
     if isinstance(panel, Map):
         return float(np.clip(1.5 + 7.5 * np.ptp(panel.y) / (np.ptp(panel.x) or 1), 3, 6.5))
-    return 3.5 if isinstance(panel, Chart) else 5
+    return max(3.5, 1 + 0.28 * len(panel.curves)) if isinstance(panel, Chart) else 5
 
 
 def _draw(panel: Plot, axes: Axes) -> Legend:
     if isinstance(panel, Chart):
         return _chart(panel, axes)
+    if isinstance(panel, Plane):
+        label_axis(axes.xaxis, panel.x_label)
+        label_axis(axes.yaxis, panel.y_label, 45)
+        return draw_plane(panel, axes, _COLOURS)
     if isinstance(panel, Bars):
         return _bars(panel, axes)
     if isinstance(panel, Tornado):
@@ -156,7 +162,8 @@ def _chart(chart: Chart, axes: Axes) -> Legend:
     for index, (label, x, y, style) in enumerate(chart.curves):
         dash = ":" if style == "dashed" else _DASHES[index // len(_COLOURS) % len(_DASHES)]
         pen: Any = _POINTS if style == "points" else {"linewidth": 2.2}
-        legend.append((axes.plot(x, y, color=_colour(index), linestyle=dash, **pen)[0], label))
+        pen = _HIGHLIGHT if style == "highlight" else {"color": _colour(index), "ls": dash, **pen}
+        legend.append((axes.plot(x, y, **pen)[0], label))
     low, high = chart.x_range
     # A band that is named after a curve takes its colour.
     drawn, shaded = [curve.label for curve in chart.curves], {}

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.output.trees import Tree
 
-Style: TypeAlias = Literal["line", "dashed", "points"]
+Style: TypeAlias = Literal["line", "dashed", "points", "highlight"]
 
 
 class Curve(NamedTuple):
@@ -41,7 +43,7 @@ class Chart(NamedTuple):
     def x_range(self) -> tuple[float, float]:
         low = min(float(curve.x.min()) for curve in self.curves)
         high = max(float(curve.x.max()) for curve in self.curves)
-        pad = 0.5 * (low == high or self.curves[0].style == "points")
+        pad = 0.5 * (low == high or all(curve.style == "points" for curve in self.curves))
         return low - pad, high + pad
 
 
@@ -108,5 +110,44 @@ class Map(NamedTuple):
     axes: tuple[str, str] = ("x", "y")
 
 
-Plot: TypeAlias = Chart | Bars | Tornado | Ranking | Map  # what is drawn on a pair of axes
+class Place(NamedTuple):
+    label: str
+    x: float
+    y: float
+    group: str = ""
+
+
+class Plane(NamedTuple):
+    """Labelled places, and a line of some `slope` through the place `line`."""
+
+    title: str
+    x_label: str
+    y_label: str
+    places: Sequence[Place]
+    line: Place
+    slope: float
+    path: Curve | None = None
+    clouds: Sequence[Curve] = ()
+
+    def line_at(self, x: Array) -> Array:
+        return self.line.y + self.slope * (x - self.line.x)
+
+    def as_chart(self) -> Chart:
+        """For a terminal, where a legend must do for labels: only those on the path get one."""
+        groups: dict[str, list[tuple[float, float]]] = {}
+        for label, x, y, group in self.places:
+            on_path = self.path and (x, y) in zip(self.path.x, self.path.y, strict=True)
+            groups.setdefault(label if on_path and label else group, []).append((x, y))
+        columns = {name: np.array(at).T for name, at in groups.items()}
+        curves = [Curve(name, x, y, "points") for name, (x, y) in columns.items()]
+        curves += [*self.clouds, *filter(None, [self.path])]
+        xs, ys = np.hstack([[curve.x, curve.y] for curve in curves])
+        across = np.linspace(xs.min(), xs.max(), 200)
+        line = self.line_at(across)
+        inside = np.where((ys.min() <= line) & (line <= ys.max()), line, np.nan)
+        curves.insert(len(groups), Curve(self.line.label, across, inside))
+        return Chart(self.title, self.x_label, self.y_label, curves)
+
+
+Plot: TypeAlias = Chart | Plane | Bars | Tornado | Ranking | Map  # what is drawn on a pair of axes
 Panel: TypeAlias = Plot | Tree

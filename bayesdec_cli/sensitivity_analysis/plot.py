@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesdec_cli.core.names import fold
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.panels import Band, Chart, Curve, Mark, Panel, Swing, Tornado
 from bayesdec_cli.output.phrases import if_some, some
@@ -15,7 +16,10 @@ from bayesdec_cli.sensitivity_analysis.thresholds import Threshold, ThresholdAna
 
 _MOST_BARS = 15
 _MOST_LINES = 7
+_MOST_WINNERS = 23  # after these, two curves would look alike
 _MOST_INPUTS = 2
+_NEAR = 3
+_CROWDED = 0.1  # of the swing: gaps below this are too small to see beside it
 
 
 def thresholds(result: ThresholdAnalysis) -> Tornado:
@@ -60,7 +64,7 @@ def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
     if np.isfinite(result.optimum):
         yield _losses(result, sweep)
     if sweep.curve[0].probability_best:
-        yield _acceptability(sweep)
+        yield _acceptability(result, sweep)
         evpi = _curve(sweep, "EVPI", [point.evpi for point in sweep.curve])
         title = "The value of perfect information"
         yield Chart(
@@ -94,12 +98,17 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     # A rival is followed only while it is near enough to leave the crossings visible.
     worst_shown = (sign * sweep.optima).max() + (sweep.swing or np.inf)
     lines = []
-    for name in sweep.contenders(_MOST_LINES):
+    for name in (shown := _shown(result, sweep)):
         losses = np.array([point.alternatives.get(name) for point in sweep.curve], dtype=float)
         if (near := sign * losses <= worst_shown).any():
             lines.append(_curve(sweep, name, np.where(near, losses, np.nan)))
     title = phrases.sentence(phrases.expected(result.measure)) + if_some(lines, count, "choice")
-    if not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES:
+    label = phrases.axis(result.measure)
+    if shortfalls := _shortfalls(result, sweep, shown):
+        lines, label = shortfalls, phrases.axis(result.measure, "difference from the best")
+        title = phrases.sentence(f"{phrases.expected(result.measure)}, less that of the best")
+        title += if_some(lines, count, "choice")
+    elif not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES:
         lines.append(_curve(sweep, "optimal", sweep.optima))
     bands, marks = [], _marks(sweep)
     if len(marks) == len(sweep.switches):
@@ -107,17 +116,57 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
         bands = [Band(describe(result, interval.decision), *ends) for interval, ends in spans]
     else:
         title += f"; its {len(sweep.switches):,} switches are not marked"
-    return Chart(title, sweep.name, phrases.axis(result.measure), lines, bands, marks)
+    return Chart(title, sweep.name, label, lines, bands, marks)
 
 
-def _acceptability(sweep: Sweep) -> Chart:
+def _shortfalls(result: OneWayAnalysis, sweep: Sweep, names: list[str]) -> list[Curve]:
+    """How far each is behind the best; none unless their levels would lie on top of each other."""
+    losses = [[point.alternatives.get(name) for point in sweep.curve] for name in names]
+    if len(names) < 2 or sweep.curve[0].evsi is not None:
+        return []
+    gaps = np.array(losses, dtype=float) - sweep.optima
+    if not (_is_price(result, sweep) or abs(gaps).max() < _CROWDED * sweep.swing):
+        return []
+    # Each is followed only while it is near enough to leave the runner-up's gap visible.
+    runner_up, nearest = np.sort(abs(gaps), axis=0)[1], abs(gaps).min(axis=1)
+    near = np.where(abs(gaps) > _NEAR * max(*runner_up, *nearest), np.nan, gaps)
+    return [_curve(sweep, name, gap) for name, gap in zip(names, near, strict=True)]
+
+
+def _is_price(result: OneWayAnalysis, sweep: Sweep) -> bool:
+    return fold(sweep.name).removeprefix("parameters.") == fold(result.problem.price or "")
+
+
+def _shown(result: OneWayAnalysis, sweep: Sweep) -> list[str]:
+    """Along the price of effect, every action that can win. Every chart has the same ones."""
+    chances = (point.probability_best or {} for point in sweep.curve)
+    winners = {name for each in chances for name, chance in each.items() if chance}
+    winners |= {str(interval.decision) for interval in sweep.intervals}
+    wanted = min(len(winners), _MOST_WINNERS) if _is_price(result, sweep) else 0
+    return sweep.contenders(max(_MOST_LINES, wanted))
+
+
+def _acceptability(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     """The actions that are left out share one curve, so that the chances still sum to 1."""
     chances = [point.probability_best or {} for point in sweep.curve]
-    shown = sweep.contenders(_MOST_LINES)
+    shown = _shown(result, sweep)
     curves = [_curve(sweep, name, [each[name] for each in chances]) for name in shown]
-    if others := [name for name in sweep.alternatives if name not in shown]:
-        together = [sum(each[name] for name in others) for each in chances]
+    others = [name for name in sweep.alternatives if name not in shown]
+    if any(together := [sum(each[name] for name in others) for each in chances]):
         label = f"any of the other {len(others):,}" if len(others) > 1 else others[0]
         curves.append(_curve(sweep, label, together)._replace(style="dashed"))
+    if _is_price(result, sweep):
+        curves.append(_acceptability_frontier(sweep))
     title = "The chance that each action is best"
     return Chart(title, sweep.name, "probability", curves, marks=_marks(sweep))
+
+
+def _acceptability_frontier(sweep: Sweep) -> Curve:
+    """The chance of the action that is best on average. It breaks at each switch."""
+    pieces: list[tuple[float, float]] = []
+    for interval, (low, high) in zip(sweep.intervals, pairwise(sweep.edges), strict=True):
+        inside = (point for point in sweep.curve if low <= point.value <= high)
+        pieces += [(p.value, (p.probability_best or {})[interval.decision]) for p in inside]
+        pieces.append((high, np.nan))
+    x, y = np.array(pieces).T
+    return Curve("frontier (best on average)", x, y, "highlight")

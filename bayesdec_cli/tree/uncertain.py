@@ -100,6 +100,10 @@ class UncertainSolution(TreeSolution, Diagnostics):
         return super().risk_profile if self.has_sure_totals else None
 
     @property
+    def as_actions(self) -> Choice:
+        return self.compared
+
+    @property
     def is_slow(self) -> bool:
         return self.compared.is_slow
 
