@@ -31,7 +31,9 @@ def read_one_formula(
                 raise node.error(f"there is no file, column or parameter '{name}'{hint}")
     if not files:
         raise node.error("one formula for all the actions must use a name that is under 'draws'")
-    shared = _shared_columns(node, files, scope)
+    # The first file under `draws` gives the actions their spelling and their order.
+    in_order = sorted(files, key=lambda name: columns.index(next(iter(files[name].values()))))
+    shared = _shared_columns(node, {name: files[name] for name in in_order}, scope)
     variables |= {column: column for each in shared.values() for column in each.values()}
     formulas = [formula.substitute(each) for each in shared.values()]
     return NamedActions(Names("action", shared), formulas, variables)

@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 from conftest import solved
+from matplotlib.text import Text
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.core.errors import BayesdecError
@@ -141,7 +142,7 @@ def test_columns_that_only_some_files_have_are_left_out_with_a_note(files):
     draws = {"cost": {"A": [1, 3], "b": [2, 2]}, "effect": {"c": [1, 1], "a": [1, 2]}}
     found = solved(files(DRAWS | {"draws": draws}))
     assert found["expected_utility"] == {"A": 300 * 1.5 - 2}
-    assert any("leaves out effect.c and cost.b" in note for note in found["notes"])
+    assert any("leaves out cost.b and effect.c" in note for note in found["notes"])
 
 
 def test_clouds_are_differences_from_the_baseline_in_the_same_draw(files):
@@ -156,10 +157,8 @@ def test_labels_of_close_actions_do_not_overlap():
     utility = {f"plan {a}": [f"wtp * {e} - {c}"] for a, (e, c) in enumerate([(0, 0), *places])}
     figure = bayesdec.solve(PRICED | {"prior": [1], "utility": utility}).plot()
     figure.draw_without_rendering()
-    for text in (texts := figure.axes[0].texts):
-        text.arrow_patch = None  # or its line would count as part of it
-    assert len(texts) == 9
-    boxes = [text.get_window_extent() for text in texts]
+    boxes = [Text.get_window_extent(text) for text in figure.axes[0].texts]  # without their lines
+    assert len(boxes) == 9
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
