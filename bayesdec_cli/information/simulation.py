@@ -19,11 +19,13 @@ from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.importance import adapt
 from bayesdec_cli.sample.proposal import Proposal
 from bayesdec_cli.sample.quasirandom import REPLICATES, replicate_error
-from bayesdec_cli.sample.unknowns import PROCEDURE_COST, Beliefs, Unknowns
+from bayesdec_cli.sample.unknowns import Beliefs, Unknowns
 
 _TARGET_ERROR = 1e-3  # of the EVPI
 _FIRST_SIZE = 64  # of each rule, in each replicate
 _MOST_WORK = 1 << 28  # pairs of points x their cost
+_QUANTILE_COST = 150  # in steps of arithmetic
+_ROUGH_ERROR, _ROUGH_WORK = 0.03, 1 << 31  # so rough a figure is worth a longer wait
 _CHANCE = 3  # standard errors by which a mean may be out through chance alone
 _REGRESSION_POINTS = 4096  # in each replicate, divided among the inputs
 _POINTS_PER_CELL = (64, 256)
@@ -112,21 +114,23 @@ def by_nesting(advantages: Advantages, known: Collection[str]) -> Worth:
         crossed = (_taken(first, by=second) + _taken(second, by=first)) / 2
         return np.asarray(np.vstack([both.max(axis=0), crossed, both]) @ weights)
 
-    cost = sum(len(each.steps) + PROCEDURE_COST * each.procedures for each in advantages.formulas)
+    cost = sum(len(each.steps) + _QUANTILE_COST * each.procedures for each in advantages.formulas)
     outer_size = inner_size = _FIRST_SIZE
     while True:
         found = np.transpose([replicate(outer_size, inner_size, s) for s in range(REPLICATES)])
         high, low = found[:2]
-        estimates, bias = (2 * high + low) / 3, float(np.mean(high - low)) / 3
+        estimates = (2 * high + low) / 3
+        bias = float(np.mean(estimates - low))  # at most, as when the actions tie everywhere
         if outer.is_exact(outer_size) and inner.is_exact(inner_size):
             return Worth(float(high[0]))
         scatter, missed = float(replicate_error(estimates)), advantages.missed(found[2:])
         unseen = advantages.evpi / (REPLICATES * outer_size)
         error = math.hypot(scatter, bias, missed, unseen, math.ulp(0))
         work = 2 * REPLICATES * outer_size * inner_size * cost
-        if error <= _TARGET_ERROR * advantages.evpi or 4 * work > _MOST_WORK:
+        most = _ROUGH_WORK if error > _ROUGH_ERROR * advantages.evpi else _MOST_WORK
+        if error <= _TARGET_ERROR * advantages.evpi or 4 * work > most:
             return Worth(float(estimates.mean()), error)
-        if outer.is_exact(outer_size):
+        if outer.is_exact(outer_size) or bias > 2 * max(scatter, unseen):
             inner_size *= 4
         elif inner.is_exact(inner_size):
             outer_size *= 4
@@ -179,4 +183,4 @@ def _cell_totals(inputs: Array, values: Array, points_per_cell: int) -> Array:
 
 def _taken(advantages: Array, by: Array) -> Array:
     """At each point, the advantage of the action that `by` says is best."""
-    return np.take_along_axis(advantages, by.argmax(axis=0)[None], axis=0)[0]
+    return np.asarray(advantages[by.argmax(axis=0), np.arange(by.shape[1])])

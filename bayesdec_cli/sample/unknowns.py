@@ -22,7 +22,7 @@ Beliefs: TypeAlias = Mapping[str, Distribution | Points]
 _MOST_COMBINATIONS = 2_000_000
 _LEAST_PROBABILITIES = (1e-300, 1e-100, 1e-40, 1e-20)  # of a count that is summed over
 _USUAL_WORK, _MOST_WORK = 1 << 26, 1 << 28  # points x their cost
-PROCEDURE_COST = 40
+_PROCEDURE_COST = 40
 _TABLE_ERROR = 1e-6  # of interpolating a distribution, relative to the spread
 
 
@@ -112,7 +112,7 @@ def average(
     for size, totals in doubling(sums, BLOCK):
         distance, square, *_ = (replicates := totals[1:] / totals[0]).mean(axis=1)
         error, *others = replicate_error(replicates[2:])
-        work = size * (sampler.cost + len(totals) + PROCEDURE_COST * procedures)
+        work = size * (sampler.cost + len(totals) + _PROCEDURE_COST * procedures)
         steady = error <= RARE_ERROR * distance
         firm = max([error / (math.sqrt(square) or 1), *others]) <= TARGET_ERROR
         if (steady and (firm or 2 * work > _USUAL_WORK)) or 2 * work > _MOST_WORK:
