@@ -38,6 +38,8 @@ JOINT_RESULTS = 100_000  # of events or tests that are learnt together
 STRATEGIES = 1_000
 STRATEGY_NODES = 5_000
 STRATEGY_TERMS = 100_000
+OBSERVED = 10
+STUDY_SIZES = 1_000
 
 _FRAMES_A_LEVEL = 12  # more than any walk over a file takes, pickling included
 

@@ -30,7 +30,7 @@ def analyse(problem: Problem, of: Sequence[str | list[str]]) -> ValueOfInformati
             population_evppi=population and population * evppi,
         )
 
-    found = studies.evaluate(problem, learnable)  # first, since it may find a fault in the file
+    found = studies.evaluate(learnable, population)  # first, since it may find a fault in the file
     parts = list(map(part, groups, _evppi(learnable, groups)))
     return ValueOfInformation(
         **{each.name: getattr(learnable.diagnostics, each.name) for each in fields(Diagnostics)},

@@ -1,13 +1,12 @@
 """The report of `value`: the answer, the parts ranked, and their bars against the EVPI."""
 
 import math
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from bayesdec_cli.core.names import counted, listing
-from bayesdec_cli.core.record import Measure
+from bayesdec_cli.information import report_studies
 from bayesdec_cli.information.result import CLOSE, Part, ValueOfInformation, ranked
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
@@ -21,7 +20,14 @@ _MOST_BARS = 20
 class ValueView(View[ValueOfInformation]):
     def report(self) -> Iterator[Block]:
         result = self.result
-        yield Answer(phrases.caution(result) + self._answer())
+        if result.studies:
+            yield Answer(
+                phrases.caution(result) + report_studies.advice(result.studies, result.measure)
+            )
+            yield from report_studies.tables(result.studies, result.measure)
+            yield self._answer()
+        else:
+            yield Answer(phrases.caution(result) + self._answer())
         if valuable := self._valuable:
             yield self._table(valuable[:MOST_ROWS])
             yield from left_out(len(valuable), "parts")
@@ -34,7 +40,7 @@ class ValueView(View[ValueOfInformation]):
             which = listing(map(_name, unsure))
             yield f"Cannot be told from 0, and unlikely to be worth over {bound}: {which}."
         if result.population and result.evpi > 0:
-            total = phrases.amount(_in_total(result.measure), result.population_evpi)
+            total = phrases.amount(phrases.in_total(result.measure), result.population_evpi)
             yield f"Over a population of {number(result.population)}, the EVPI comes to {total}."
         if result.remark:
             yield Aside(result.remark)
@@ -43,6 +49,8 @@ class ValueView(View[ValueOfInformation]):
 
     def sheet(self) -> Sheet:
         result = self.result
+        if result.studies:
+            return report_studies.sheet(result.studies)
         header = ["of", "evppi", "standard_error", "above_zero", "evpi", "population_evppi"]
         header = header if result.population else header[:-1]
         rows = (
@@ -71,6 +79,7 @@ class ValueView(View[ValueOfInformation]):
             margins,
             None if math.isnan(result.evpi) else Mark("everything (EVPI)", result.evpi),
         )
+        yield from report_studies.charts(result.studies or {}, result.measure)
 
     @property
     def _valuable(self) -> list[Part]:
@@ -127,8 +136,3 @@ class ValueView(View[ValueOfInformation]):
 
 def _name(part: Part) -> str:
     return " + ".join(part.of)
-
-
-def _in_total(measure: Measure) -> Measure:
-    """The unit of a total, where that of one case is such as `£ a patient`."""
-    return measure._replace(unit=re.sub(r"(^| )(an?|per|each)\b.*|/.*", "", measure.unit or ""))

@@ -69,6 +69,11 @@ def amount(measure: Measure, loss: Any) -> str:
     return with_unit(measure, number(loss))
 
 
+def in_total(measure: Measure) -> Measure:
+    """The unit of a total, where that of one case is such as `£ a patient`."""
+    return measure._replace(unit=re.sub(r"(^| )(an?|per|each)\b.*|/.*", "", measure.unit or ""))
+
+
 def against(measure: Measure, loss: Any, other: Any) -> str:
     """`3.76 a person, against 4.8`."""
     first, second = distinct([loss, other])

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Quantity(Kind["QuantityProblem"]):
     name = "quantity"
     marks = ("unknowns", "draws")
-    keys = ("unknowns", "draws", "weights", "derived", "estimate")
+    keys = ("unknowns", "draws", "weights", "derived", "estimate", "studies")
     refusals: ClassVar = {
         "observed": "--observed is for states problems; in a quantity problem, what was seen goes "
         "under 'data'",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.names import Names
@@ -12,6 +12,9 @@ from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.point_losses import PointLoss
 from bayesdec_cli.quantity.definitions import Definitions
 from bayesdec_cli.sample.draws import DrawSource
+
+if TYPE_CHECKING:
+    from bayesdec_cli.quantity.study import Design
 
 
 class Data(NamedTuple):
@@ -55,6 +58,7 @@ class QuantityProblem(Problem):
     names: Sequence[str] = ()  # of the unknowns and what is derived, in the file's order
     picked: Sequence[str]  # by `estimate`
     loss: PointLoss | NamedActions | None
+    studies: Mapping[str, "Design"] = field(default_factory=dict)
 
     @property
     def variables(self) -> list[str]:

@@ -71,6 +71,11 @@ def read_quantity_problem(
         formulas = {key.text: node for key, node in derived}
         problem = with_definitions(problem, others, formulas, section, spellings, scope)
 
+    if "studies" in fields:
+        from bayesdec_cli.quantity.read_studies import read_studies
+
+        problem = replace(problem, studies=read_studies(fields["studies"], spellings, scope))
+
     scope.section = "loss"
     loss_key = common["measure"].word
     loss: PointLoss | NamedActions | None = None

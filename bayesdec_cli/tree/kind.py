@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Tree(Kind["TreeProblem"]):
     name = "tree"
     marks: ClassVar[tuple[str, ...]] = ("tree",)
-    keys = ("tree", "events", "unknowns", "draws", "weights", "derived")
+    keys = ("tree", "events", "unknowns", "draws", "weights", "derived", "studies")
     has_fractions = True
     refusals: ClassVar = {
         "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
@@ -33,6 +33,8 @@ class Tree(Kind["TreeProblem"]):
             from bayesdec_cli.tree.read_uncertain import read_uncertain_tree
 
             return read_uncertain_tree(binding.root, fields, binding.scope, common)
+        if studies := fields.get("studies"):
+            raise studies.error("a study observes 'unknowns' or 'draws', and this tree has neither")
         return read_tree_problem(fields, binding.scope, common)
 
     def solve(self, problem: "TreeProblem", options: Options) -> Solution:
