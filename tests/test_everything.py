@@ -77,7 +77,7 @@ def quick(name):
     return text.replace("  within:", "  samples: 2000\n  within:")
 
 
-@pytest.mark.parametrize("command", ["solve", "posterior", "risk", "sensitivity", "check"])
+@pytest.mark.parametrize("command", ["solve", "posterior", "risk", "sensitivity", "value", "check"])
 @pytest.mark.parametrize("name", examples())
 def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
     # Solved once, and reported in each format.
@@ -93,6 +93,9 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
         command == "sensitivity" and name in VARIED
     )
     done = shell.run(f"{line} --json")
+    if done.exit_code and command == "value":
+        assert re.search("'value' compares named actions|needs 'events'|a 'prior'", done.stderr)
+        return
     if done.exit_code:
         assert command == "posterior" or (command, name) == ("sensitivity", "condominiums")
         assert re.search("--observed|the posterior is the prior|'prior'|no 'events'", done.stderr)
@@ -103,7 +106,7 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
     )
     explain = " --explain" * (command in ("solve", "posterior", "risk"))
     assert shell.out(f"{line}{explain} --format markdown").startswith("**")
-    plot = " --plot" * (command in ("solve", "posterior", "sensitivity"))
+    plot = " --plot" * (command in ("solve", "posterior", "sensitivity", "value"))
     assert max(map(len, shell.out(f"{line}{explain}{plot}").splitlines())) <= 80
 
 
@@ -114,6 +117,7 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
             f"solve {name}"
             for name in ("vaccine", "fish", "plane", "coin", "funding", "ground-team", "work-up")
         ),
+        "value work-up",
         "sensitivity work-up --vary prior.ill --vary tests.scan.cost",
     ],
 )
@@ -148,6 +152,19 @@ def test_a_slip_gets_the_right_answer_or_a_located_error(shell, name):
         else:
             compared += check_answer(text, json.loads(done.stdout))
     assert compared > 2
+
+
+@pytest.mark.parametrize("name", ["vaccine", "work-up", "party", "drilling", "used-car", "funding"])
+def test_a_slip_gets_values_within_the_evpi_or_a_located_error(shell, name):
+    chance = random.Random(f"value {name}")
+    for text in (mutated(quick(name), chance) for _ in range(15)):
+        print(text)  # shown on a failure
+        done = shell.run("value - --json", text)
+        if done.exit_code:
+            assert re.search("^<stdin>|^x.csv", done.stderr, re.M)
+        else:
+            found = json.loads(done.stdout)
+            assert all(0 <= part["evppi"] <= found["evpi"] for part in found["parts"])
 
 
 @pytest.mark.parametrize("name", examples())

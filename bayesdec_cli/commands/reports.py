@@ -156,8 +156,9 @@ def value(
 
     \b
     Example:
-      bayesdec example vaccine > vaccine.yaml
-      bayesdec value vaccine.yaml
+      bayesdec example funding > funding.yaml
+      bayesdec value funding.yaml --plot
+      bayesdec value funding.yaml --of gain,extra_cost --set wtp=30000
     """
     with progress_bar():
         result = bayesdec.value(options.load(file, settings), of=of)

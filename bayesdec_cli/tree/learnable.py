@@ -34,7 +34,7 @@ def learnable_events(problem: TreeProblem) -> Solvable:
         start = problem.root_knowing(known)
         informed = Rollback(problem).position(start.node, (), start.loss)
         before, after = root.loss + now.loss, start.loss + informed.loss
-        gain = float(regret(before, after, abs(root.loss) + now.magnitude))
+        gain = float(regret(before, after, abs(float(root.loss)) + now.magnitude))
         attitude = problem.measure.attitude
         if not gain or not attitude or attitude.has_delta_property:
             return Worth(gain)

@@ -2,9 +2,11 @@
 # (QALYs) and costs more, and both are uncertain. wtp is what the service is
 # willing to pay for a QALY. The figures are invented.
 # Try: bayesdec sensitivity funding.yaml --vary wtp=0:50000 --plot
+# To see which unknown is worth a study: bayesdec value funding.yaml --plot
 name: Funding a new drug
 description: Net benefit at a willingness to pay, with the value of more research
 unit: a patient
+population: 40000
 parameters: {wtp: 20000}
 unknowns:
   gain:
