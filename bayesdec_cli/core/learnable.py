@@ -7,6 +7,8 @@ from typing import NamedTuple
 from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.result import Diagnostics
 
+EVERYTHING = "everything"
+
 
 class Worth(NamedTuple):
     """What some knowledge is worth. The standard error of an exact figure is 0."""
@@ -25,6 +27,7 @@ class Learnable:
     names: Names
     alone: Sequence[str]
     evpi: Worth
+    whole: str = field(default=EVERYTHING, kw_only=True)  # what the EVPI is the worth of knowing
     remark: str = field(default="", kw_only=True)
     diagnostics: Diagnostics = field(default_factory=Diagnostics, kw_only=True)
 

@@ -41,6 +41,7 @@ def analyse(problem: Problem, of: Sequence[str | list[str]]) -> ValueOfInformati
         population_evpi=population and population * evpi.value,
         parts=parts if of else ranked(parts),
         studies=found,
+        whole=learnable.whole,
         remark=learnable.remark,
     )
 

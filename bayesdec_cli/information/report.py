@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bayesdec_cli.core.learnable import EVERYTHING
 from bayesdec_cli.core.names import counted, listing
 from bayesdec_cli.information import report_studies
 from bayesdec_cli.information.result import CLOSE, Part, ValueOfInformation, ranked
 from bayesdec_cli.output import phrases
 from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Aside, Block, Sheet, Table, left_out
-from bayesdec_cli.output.numbers import number, percent
+from bayesdec_cli.output.numbers import number
 from bayesdec_cli.output.panels import Mark, Panel, Ranking
 from bayesdec_cli.output.view import View
 
@@ -31,7 +32,7 @@ class ValueView(View[ValueOfInformation]):
         if valuable := self._valuable:
             yield self._table(valuable[:MOST_ROWS])
             yield from left_out(len(valuable), "parts")
-        idle = [part for part in result.parts if not part.above_zero]
+        idle = [part for part in result.parts if not part.above_zero and result.evpi != 0]
         if names := [_name(part) for part in idle if not part.standard_error]:
             yield f"Worth nothing alone, since the choice would stay the same: {listing(names)}."
         if unsure := [part for part in idle if part.standard_error]:
@@ -77,7 +78,7 @@ class ValueView(View[ValueOfInformation]):
             list(map(_name, parts)),
             np.array([part.evppi for part in parts]),
             margins,
-            None if math.isnan(result.evpi) else Mark("everything (EVPI)", result.evpi),
+            None if math.isnan(result.evpi) else Mark(f"{result.whole} (EVPI)", result.evpi),
         )
         yield from report_studies.charts(result.studies or {}, result.measure)
 
@@ -88,23 +89,22 @@ class ValueView(View[ValueOfInformation]):
     def _answer(self) -> str:
         result, valuable = self.result, self._valuable
         if result.evpi == 0:
-            return "Decide now: knowing more would not change the choice, so the EVPI is 0."
+            opening = "Decide now: knowing" if result.whole == EVERYTHING else "Knowing"
+            return f"{opening} {result.whole} would not change the choice, so the EVPI is 0."
         if not valuable:
             which = f"any of the {counted(len(result.parts), 'part')} alone"
             which = _name(result.parts[0]) if len(result.parts) == 1 else which
             sure = not any(part.standard_error for part in result.parts)
             said = f"Nothing {'is' if sure else 'is clearly'} gained by knowing {which}."
-            everything = phrases.amount(result.measure, result.evpi)
-            return said + f" Knowing everything is worth {everything} (the EVPI)." * (
-                result.evpi > 0
-            )
+            evpi = phrases.amount(result.measure, result.evpi)
+            return said + f" Knowing {result.whole} is worth {evpi} (the EVPI)." * (result.evpi > 0)
         first, *others = valuable
         worth = phrases.amount(result.measure, first.evppi)
         if number(first.evppi) == number(result.evpi):
-            worth += ", as much as knowing everything (the EVPI)"
+            worth += f", as much as knowing {result.whole} (the EVPI)"
         elif result.evpi > 0:
             worth = phrases.against(result.measure, first.evppi, result.evpi)
-            worth += " for knowing everything (the EVPI)"
+            worth += f" for knowing {result.whole} (the EVPI)"
         if len(result.parts) == 1:
             return f"Knowing {_name(first)} before you decide is worth {worth}."
         said = f"The most valuable thing to know is {_name(first)}. It is worth {worth}."
@@ -120,13 +120,13 @@ class ValueView(View[ValueOfInformation]):
         result, measure = self.result, self.result.measure
         rows = [(_name(part), part.evppi, part.standard_error) for part in parts]
         if has_evpi := result.evpi > 0:
-            rows.append(("everything (EVPI)", result.evpi, result.evpi_error))
+            rows.append((f"{result.whole} (EVPI)", result.evpi, result.evpi_error))
         names, values, errors = zip(*rows, strict=True)
         columns = {"knowing": names, "worth": tuple(phrases.money(measure, x) for x in values)}
         if any(errors):
             columns["std. error"] = tuple(phrases.money(measure, x, 2) for x in errors)
         if has_evpi:
-            columns["of the EVPI"] = tuple(percent(x / result.evpi) for x in values)
+            columns["of the EVPI"] = tuple(f"{number(100 * x / result.evpi, 3)}%" for x in values)
         if size := result.population:
             columns["in total"] = tuple(phrases.money(measure, size * x) for x in values)
         what = "The highest price worth paying" if measure.attitude else "What it is worth"
@@ -135,4 +135,4 @@ class ValueView(View[ValueOfInformation]):
 
 
 def _name(part: Part) -> str:
-    return " + ".join(part.of)
+    return " & ".join(part.of)

@@ -31,6 +31,7 @@ class ValueOfInformation(Result, Diagnostics):
     population: float | None = None
     population_evpi: float | None = None
     parts: list[Part]
+    whole: Detail[str]  # what the EVPI is the worth of knowing
     remark: Detail[str]
     studies: dict[str, Study] | None = None
 

@@ -241,7 +241,10 @@ def _ranking(ranking: Ranking, axes: Axes) -> Legend:
     label_axis(axes.xaxis, ranking.label)
     limit = ranking.limit
     axes.set_xlim(0, 1.15 * max(*(values + margins), limit.x if limit else 0) or 1)
-    return [(axes.axvline(limit.x, color=_colour(1), linestyle="--"), limit.label)] if limit else []
+    if not limit:
+        return []
+    label = f"{limit.label}: {with_currency(number(limit.x, 3), currency_of(ranking.label))}"
+    return [(axes.axvline(limit.x, color=_colour(1), linestyle="--"), label)]
 
 
 def _map(panel: Map, axes: Axes) -> Legend:

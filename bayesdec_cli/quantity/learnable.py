@@ -18,9 +18,7 @@ class Model(Learnable):
     now: ActionsSolution
 
 
-def model_of(
-    quantity: QuantityProblem, loss: LossFormulas, belief: JointBelief, remark: str = ""
-) -> Model:
+def model_of(quantity: QuantityProblem, loss: LossFormulas, belief: JointBelief) -> Model:
     quantity.refuse_attitude(
         "with unknowns or draws, 'value' is for someone neutral to risk ('solve' gives the EVPI)"
     )
@@ -32,7 +30,7 @@ def model_of(
     bare = {name: column for name, column in inputs.items() if uses[column] == 1}
     names = Names("column" if quantity.draws else "unknown", variables, bare)
     evpi = Worth(now.evpi, now.evpi_error)
-    return Model(names, list(inputs) or alone, evpi, quantity, now, remark=remark, diagnostics=now)
+    return Model(names, list(inputs) or alone, evpi, quantity, now, diagnostics=now)
 
 
 def _inputs(quantity: QuantityProblem, loss: LossFormulas, names: list[str]) -> dict[str, str]:

@@ -119,8 +119,11 @@ class UncertainTreeKind(Tree):
         from bayesdec_cli.tree.walk import Walk
 
         now = solve_uncertain(problem, Walk(problem.root.node), in_full=False)
-        remark = "These are for the tree's numbers; its events and chance nodes are left to chance."
-        return model_of(problem.quantity, now.loss, now.belief, remark)
+        return replace(
+            model_of(problem.quantity, now.loss, now.belief),
+            whole="every uncertain number",
+            remark="With unknowns or draws, a tree's events and chance nodes are left to chance.",
+        )
 
     def held(self, solution: Solution, problem: Any) -> Number:
         from bayesdec_cli.tree.uncertain import averaged_tree

@@ -10,7 +10,7 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.bayes import regret
-from bayesdec_cli.core.learnable import Solvable, Worth
+from bayesdec_cli.core.learnable import EVERYTHING, Solvable, Worth
 from bayesdec_cli.tree.problem import TreeProblem
 from bayesdec_cli.tree.rollback import Position, Rollback, add
 
@@ -47,10 +47,13 @@ def learnable_events(problem: TreeProblem) -> Solvable:
     observed, remarks = sorted(root.node.events_ahead), []
     if too_many := results(observed) > limits.JOINT_RESULTS:
         remarks.append("The events have too many results together for the EVPI to be found.")
-    if any(node.kind == "chance" for _, node in problem.nodes()):
+    if by_chance := any(node.kind == "chance" for _, node in problem.nodes()):
         remarks.append("Only events can be known beforehand; chance nodes are left to chance.")
     evpi = Worth(math.nan) if too_many else knowing(observed)
-    return Solvable(events.names, events.names.names, evpi, worth, remark=" ".join(remarks))
+    whole = "every event" if by_chance else EVERYTHING
+    return Solvable(
+        events.names, events.names.names, evpi, worth, whole=whole, remark=" ".join(remarks)
+    )
 
 
 def _highest_price(attitude: Attitude, start: Position, paid: Number, uninformed: float) -> float:

@@ -164,3 +164,10 @@ def test_a_tree_with_unknowns_values_its_numbers():
 )
 def test_what_cannot_be_valued_is_refused(shell, options, said):
     assert said in shell.error(f"value - {options}", NORMALS)
+
+
+def test_a_tree_that_leaves_something_to_chance_does_not_say_to_decide_now():
+    problem = coins(1)
+    toss = {"chance": {"heads": {"p": 0.5, "payoff": 9}, "tails": {"p": 0.5, "payoff": -1}}}
+    problem["tree"]["decide"]["pass"] = toss
+    assert str(bayesdec.value(problem)).startswith("Knowing every event would not change")
