@@ -15,3 +15,12 @@ derived:
 utility:
   keep: old
   ship: new - 0.2%
+# Stop, or go on? bayesdec value weighs n more visitors to each page. Each costs
+# a little to test, and the choice is then made for those who are left.
+population: 1000000
+studies:
+  a longer test:
+    observe: {old: binomial, new: binomial}
+    size: {from: 500, to: 50000}
+    cost: 0.01 * n
+    population: 1000000 - 2 * n
