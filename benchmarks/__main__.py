@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables", "densities", "quantities", "search", "plans", "trees", "rows")
+GROUPS = ("tables", "densities", "quantities", "search", "plans", "trees", "information", "rows")
 
 
 def main() -> None:

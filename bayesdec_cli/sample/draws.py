@@ -29,7 +29,7 @@ class Draws(NamedTuple):
     def size(self) -> int:
         return len(next(iter(self.columns.values()), [0]))
 
-    def rows(self, rows: slice) -> "Draws":
+    def rows(self, rows: slice | Array) -> "Draws":
         weights, chain = (None if x is None else x[rows] for x in (self.weights, self.chain))
         return Draws({name: x[rows] for name, x in self.columns.items()}, weights, chain)
 
