@@ -54,10 +54,12 @@ def clouds(
     if not far.loss.variables:
         return
     points = sample(far.loss, far.belief)
-    # Evenly spaced in cumulative weight, so that the points that are shown count alike.
+    # One from each equal slice of the weight, so that all count alike. Where it falls in its slice
+    # is random, since a fixed stride through quasi-random points draws patterns.
     total = np.cumsum(np.ones(points.size) if points.weights is None else points.weights)
     count = min(points.size, _CLOUD_POINTS)
-    picked = np.searchsorted(total, (np.arange(count) + 0.5) / count * total[-1])
+    shares = (np.arange(count) + np.random.default_rng(0).random(count)) / count
+    picked = np.searchsorted(total, shares * total[-1])
     points = points._replace(columns={name: x[picked] for name, x in points.columns.items()})
     costs = free.loss.at(points)
     effects = (costs - far.loss.at(points)) / price
@@ -70,7 +72,7 @@ def clouds(
         action = free.actions.index(row.action)
         extras = effects[action] - effects[baseline], costs[action] - costs[baseline]
         mean = float(row.effect - rows[0].effect), float(row.cost - rows[0].cost)
-        shown.append((Curve(row.action, *extras, "points"), Place(row.action, *mean, "mean")))
+        shown.append((Curve(row.action, *extras, "points"), Place("", *mean, "mean")))
     curves, places = zip(*shown[:_MOST_CLOUDS], strict=True)
     which = phrases.if_some(curves, len(rows) - 1, "other action")
     yield means._replace(

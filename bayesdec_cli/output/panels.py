@@ -118,7 +118,10 @@ class Place(NamedTuple):
 
 
 class Plane(NamedTuple):
-    """Labelled places, and a line of some `slope` through the place `line`."""
+    """Labelled places, and a line of some `slope` through the place `line`.
+
+    If there are `clouds`, the places are their means.
+    """
 
     title: str
     x_label: str

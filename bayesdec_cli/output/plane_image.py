@@ -22,10 +22,10 @@ _MARKERS: Any = {
 }
 # Sizes are in points. That of the axes is the least that the layout leaves them.
 _AXES = np.array([400, 270])
-_LETTER = np.array([6.6, 13])
+_LETTER = np.array([7, 14])
 _CLEARANCE = 4
 _CROWDED = 15
-_DISTANCES = (6, 18, 34, 54, 80)
+_DISTANCES = (6, 18, 32, 46, 60, 74, 88, 116, 144)
 _DIRECTIONS = ((1, -1), (-1, 1), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1))
 _LABEL_WIDTH = 22  # letters
 
@@ -42,6 +42,8 @@ def draw_plane(plane: Plane, axes: Axes, colours: Sequence[str]) -> list[tuple[A
     for group, pen in _MARKERS.items():
         if at := [(place.x, place.y) for place in plane.places if place.group == group]:
             legend.append((axes.plot(*np.array(at).T, linestyle="", ms=7, **pen)[0], group))
+    for place, colour in zip(plane.places if plane.clouds else (), colours, strict=False):
+        axes.plot(place.x, place.y, "o", ms=8, color=colour, markeredgecolor="black")
     for zero in (axes.axhline, axes.axvline):
         zero(0, color="0.8", linewidth=0.8, zorder=0)
     axes.margins(0.12)
@@ -62,15 +64,16 @@ def _label(plane: Plane, axes: Axes) -> None:
         heights.append(np.interp(x, path.x, path.y, left=np.nan, right=np.nan))
     on_lines = np.vstack([np.column_stack([x, y]) for y in heights])
     centres = np.vstack([spots, (on_lines - low) / (high - low) * _AXES])
-    halves = np.full(centres.shape, _CLEARANCE)
+    halves, unlabelled = np.full(centres.shape, _CLEARANCE), len(centres)
     for place, spot in zip(plane.places, spots, strict=True):
         if not (lines := textwrap.wrap(printable(place.label), _LABEL_WIDTH)):
             continue
         half = _LETTER * (max(map(len, lines)), len(lines)) / 2
         options = spot + np.array(list(_offsets(half)))
-        clashes = (abs(options[:, None] - centres) < half + halves).all(axis=2).sum(axis=1)
+        covers = (abs(options[:, None] - centres) < half + halves).all(axis=2)
+        hides_label = covers[:, unlabelled:].any(axis=1)  # which is worse than crossing any line
         outside = ((options < half) | (options > _AXES - half)).any(axis=1)
-        best = int(np.argmin(clashes + len(centres) * outside))
+        best = int(np.lexsort((covers.sum(axis=1), outside, hides_label))[0])
         centres, halves = np.vstack([centres, options[best]]), np.vstack([halves, half])
         # A line leads to the place unless the label is right beside it, and beside no other.
         crowded = (np.hypot(*(spots - spot).T) < _CROWDED).sum() > 1

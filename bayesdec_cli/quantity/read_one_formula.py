@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_cli.core.names import Names, listing, suggestion
+from bayesdec_cli.distributions.read_losses import ALIASES, POINT_LOSSES
 from bayesdec_cli.files.nodes import Node, Scalar
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.quantity.problem import NamedActions
@@ -11,7 +12,10 @@ from bayesdec_cli.quantity.read_names import Spellings, dotted, names_in
 
 def is_one_formula(node: Node, columns: Sequence[str]) -> bool:
     """As against the name of a loss, such as `squared`."""
-    return isinstance(node, Scalar) and any(_columns_of(name, columns) for name in names_in(node))
+    if not isinstance(node, Scalar):
+        return False
+    is_named = Names("loss", (*POINT_LOSSES, *ALIASES)).find(node.text) is not None
+    return not is_named and any(_columns_of(name, columns) for name in names_in(node))
 
 
 def read_one_formula(

@@ -18,8 +18,8 @@ _MOST_BARS = 15
 _MOST_LINES = 7
 _MOST_WINNERS = 23  # after these, two curves would look alike
 _MOST_INPUTS = 2
-_NEAR = 3
-_CROWDED = 0.1  # of the swing: gaps below this are too small to see beside it
+_NEAR = 3  # times the widest gap of a runner-up
+_CROWDED = 0.2  # of the swing: gaps below this are too small to see beside it
 
 
 def thresholds(result: ThresholdAnalysis) -> Tornado:
@@ -151,8 +151,8 @@ def _acceptability(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     chances = [point.probability_best or {} for point in sweep.curve]
     shown = _shown(result, sweep)
     curves = [_curve(sweep, name, [each[name] for each in chances]) for name in shown]
-    others = [name for name in sweep.alternatives if name not in shown]
-    if any(together := [sum(each[name] for name in others) for each in chances]):
+    if others := [name for name in sweep.alternatives if name not in shown]:
+        together = [sum(each[name] for name in others) for each in chances]
         label = f"any of the other {len(others):,}" if len(others) > 1 else others[0]
         curves.append(_curve(sweep, label, together)._replace(style="dashed"))
     if _is_price(result, sweep):
