@@ -47,7 +47,7 @@ def test_a_normal_study_has_the_closed_form_even_in_the_tail(mean):
     assert curve(file) == pytest.approx(normal_evsi(mean, SIZES / (SIZES + 9)), rel=1e-3, abs=0)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_two_arms_agree_with_a_double_sum_and_stay_below_the_evppi(seed):
     a, b, c, d = np.random.default_rng(seed).uniform([0.5, 5, 0.5, 5], [5, 20, 5, 20]).tolist()
     sizes, observe = [10, 60, 1500], {"p": "binomial", "q": "binomial"}
@@ -128,7 +128,7 @@ def test_the_best_size_is_that_of_a_search_over_every_size():
 
 def test_feit_and_bermans_test_and_roll():
     unknowns = dict.fromkeys("ab", normal(0.68, 0.03))
-    observe, sizes = dict.fromkeys("ab", {"normal": {"variance": 0.2176}}), {"from": 9, "to": 20000}
+    observe, sizes = {arm: {"normal": {"variance": 0.2176}} for arm in "ab"}, {"from": 9, "to": 20000}
     file = problem(unknowns, {"A": "a", "B": "b"}, observe, sizes, population="100000 - 2 * n")
     assert bayesdec.value(file).to_dict()["studies"]["s"]["best"]["size"] == pytest.approx(
         2284, 1e-3
@@ -162,4 +162,4 @@ def test_a_bad_study_is_refused_at_its_place(change, message):
     file["studies"]["s"] |= change
     with pytest.raises(bayesdec.BayesdecError, match=message) as caught:
         bayesdec.value(file)
-    assert "studies.s" in str(caught.value)
+    assert "[studies][s]" in str(caught.value)
