@@ -69,7 +69,7 @@ class ValueView(View[ValueOfInformation]):
 
     def panels(self) -> Iterator[Panel]:
         result = self.result
-        parts = ranked(result.parts)[:_MOST_BARS]
+        parts = (self._valuable or result.parts)[:_MOST_BARS]
         margins = CLOSE * np.array([part.standard_error for part in parts])
         title = "What each is worth knowing" + f", ± {CLOSE} standard errors" * bool(margins.any())
         yield Ranking(
