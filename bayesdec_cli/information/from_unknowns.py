@@ -28,6 +28,8 @@ def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
 def _worth(model: Model, group: Sequence[str]) -> Worth:
     now, beliefs = model.now, model.now.belief
     assert isinstance(beliefs, Mapping)
+    if len(now.actions) == 1:
+        return Worth(0.0)
     losses, part = _as_formulas(model, group)
     known = {name for formula in part for name in formula.names}
     revealed = _reveals(part, losses)
