@@ -44,8 +44,7 @@ def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
         inputs = np.array([draws.columns[name] for name in part], dtype=float)
         fit = fitted(inputs, advantages - known, draws.weights)
         fit = fit._replace(values=fit.values + known, held_out=fit.held_out + known)
-        value, error = worth_of_fit(advantages, fit, draws)
-        return Worth(min(value, model.evpi.value), error)
+        return worth_of_fit(advantages, fit, draws)
 
     return list(map(worth, tracked(groups, "parts", len(groups))))
 

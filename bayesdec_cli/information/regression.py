@@ -1,7 +1,6 @@
 """Conditional means by penalised splines, with their smoothness chosen by cross-validation."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from bayesdec_cli.information.splines import Spline, standardised, terms
 # Folds are dealt runs of points, so that a chain's neighbours cannot vouch for each other.
 _FOLDS, _RUNS = 5, 30
 _ROWS = 4096  # at a time, so that the whole design matrix is never held
-_PENALTIES = np.logspace(4, -10, 43)
+_PENALTIES = np.logspace(4, -10, 29)
 _REWEIGHTINGS = 2
 _REFITS = 3  # after finding jumps
 _TINY = 1e-100
@@ -43,7 +42,7 @@ def fitted(inputs: Array, targets: Array, weights: Array | None = None) -> Fit:
 
 def _fit(splines: Sequence[Spline], targets: Array, weights: Array) -> Fit:
     """For targets with a mean of 0, and weights that sum to 1."""
-    sizes = np.array([len(term) for term in terms(splines, slice(1))])
+    sizes = np.array([len(term) for term in terms(splines, np.arange(1))])
     functions = 1 + sizes.sum()
     grams = np.zeros((_FOLDS, functions, functions))
     moments = np.zeros((_FOLDS, functions, len(targets)))
@@ -62,13 +61,14 @@ def _fit(splines: Sequence[Spline], targets: Array, weights: Array) -> Fit:
     return Fit(values, held_out, 1 + freedom)
 
 
-def _designs(splines: Sequence[Spline], size: int) -> Iterator[tuple[int, slice, Array]]:
+def _designs(splines: Sequence[Spline], size: int) -> Iterator[tuple[int, Array, Array]]:
     """A fold, some of its rows, and their design matrix: (1 + functions, rows)."""
-    for run, (first, end) in enumerate(pairwise(np.arange(_RUNS + 1) * size // _RUNS)):
-        for start in range(first, end, _ROWS):
-            rows = slice(start, min(start + _ROWS, end))
-            ones = np.ones((1, rows.stop - start))
-            yield run % _FOLDS, rows, np.concatenate([ones, *terms(splines, rows)])
+    folds = np.arange(size) * _RUNS // size % _FOLDS
+    for fold in range(_FOLDS):
+        members = np.flatnonzero(folds == fold)
+        for start in range(0, len(members), _ROWS):
+            rows = members[start : start + _ROWS]
+            yield fold, rows, np.concatenate([np.ones((1, len(rows))), *terms(splines, rows)])
 
 
 def _ridge(grams: Array, moments: Array, sizes: Array) -> tuple[Array, Array]:

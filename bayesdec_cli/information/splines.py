@@ -63,7 +63,7 @@ class Spline:
         return bool(new)
 
 
-def terms(splines: Sequence[Spline], rows: slice) -> list[Array]:
+def terms(splines: Sequence[Spline], rows: Array) -> list[Array]:
     """Each has shape (functions, rows)."""
     pairs = max(len(splines) * (len(splines) - 1) // 2, 1)
     side = min(max(int((_PAIR_FUNCTIONS / pairs) ** 0.5), 2), _PAIR_SIDE)
