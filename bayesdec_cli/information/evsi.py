@@ -63,7 +63,7 @@ def evsi_by_size(observed: Observed) -> Callable[[float], Worth]:
     """By sums where the gains have a formula in what is observed, and otherwise from a sample."""
     now, names = observed.model.now, list(observed.observations)
     losses = list(map(now.loss.definitions.expand, now.loss.formulas))
-    best = list(now.actions).index(now.action)
+    best = now.choice
     is_independent = observed.model.quantity.unknowns.keys() >= {*names}
     if isinstance(beliefs := now.belief, Mapping):
         for name in names:
@@ -162,6 +162,15 @@ def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[fl
     smooth = fitted(inputs, raw, weights).values
     cells = tuple(grid.cell for grid in grids)
 
+    # What rare events add to the EVPI may be missing from the sample, and so from the EVSI.
+    unseen = np.nan_to_num(raw.max(axis=0).clip(0) @ weights - observed.model.evpi.value)
+    least_error = math.hypot(unseen, raw.std(axis=1).max() * (weights @ weights))
+
+    def checked(value: float, won: Array) -> Worth:
+        """`won` is what the choices really gain at each point, which shows any misfit."""
+        sampling = standard_error(won * weights, weights, chain)
+        return Worth(value, math.hypot(sampling, won @ weights - value, least_error))
+
     def summed(size: float) -> Worth:
         experiments = observed.experiments(grids, size)
         value, chosen = _preposterior(totals, experiments)
@@ -169,7 +178,7 @@ def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[fl
         won = np.zeros(len(weights))
         for action in np.unique(chosen[chosen >= 0]):
             won += raw[action] * _through((chosen == action).astype(float), back)[cells]
-        return Worth(value, standard_error(won * weights, weights, chain))
+        return checked(value, won)
 
     def simulated(size: float) -> Worth:
         pairs = zip(observed.experiments(grids, size), noise, strict=True)
@@ -178,7 +187,7 @@ def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[fl
         best = after.max(axis=0).clip(0)
         won = np.where(best > 0, raw[after.argmax(axis=0), np.arange(len(best))], 0)
         value = best @ weights - (after @ weights).max(initial=0)
-        return Worth(float(value), standard_error(won * weights, weights, chain))
+        return checked(float(value), won)
 
     if len(grids) <= _SUMMED:
         totals = _totals(smooth * weights, grids, cells)

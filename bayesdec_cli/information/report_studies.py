@@ -22,7 +22,7 @@ def advice(studies: Mapping[str, Study], measure: Measure) -> str:
     if len(study.design.observe) > 1:
         size += " for each unknown"
     if best.net <= 0 and not any(each.best.evsi for each in studies.values()):
-        return "Decide now: no study would change the decision."
+        return "Decide now: no study is found to be worth anything."
     worth = _total(measure, best, best.population * best.evsi)
     terms = f"worth {worth}" + (f" and costs {_total(measure, best, best.cost)}" * bool(best.cost))
     if best.net <= 0:

@@ -10,6 +10,7 @@ from bayesdec_cli.quantity.study import Observation
 
 REACH = 8.5  # normal scores, beyond which lies a probability of 1e-17
 CELLS = 401
+_CUTS = 32
 _BULK = 4.0  # normal scores
 _NOISE = np.linspace(-REACH, REACH, 25)  # in standard errors
 _LEAST = 1e-300
@@ -30,6 +31,9 @@ class Grid(NamedTuple):
         if len(distinct) > CELLS:
             scores = _scores(np.bincount(cell, weights)).clip(-REACH, REACH)
             steps = np.round((scores - scores[0]) / np.ptp(scores) * (CELLS - 1))
+            # They are cut at even values too, so that none spans the gap between two modes.
+            start, stop = np.interp([-_BULK, _BULK], scores, distinct)
+            steps += np.searchsorted(np.linspace(start, stop, _CUTS), distinct)
             cell = np.unique(steps, return_inverse=True)[1][cell]
         mass = np.bincount(cell, weights)
         return cls(np.bincount(cell, weights * points) / mass, mass / mass.sum(), cell)

@@ -128,7 +128,10 @@ def test_the_best_size_is_that_of_a_search_over_every_size():
 
 def test_feit_and_bermans_test_and_roll():
     unknowns = dict.fromkeys("ab", normal(0.68, 0.03))
-    observe, sizes = {arm: {"normal": {"variance": 0.2176}} for arm in "ab"}, {"from": 9, "to": 20000}
+    observe, sizes = (
+        {arm: {"normal": {"variance": 0.2176}} for arm in "ab"},
+        {"from": 9, "to": 20000},
+    )
     file = problem(unknowns, {"A": "a", "B": "b"}, observe, sizes, population="100000 - 2 * n")
     assert bayesdec.value(file).to_dict()["studies"]["s"]["best"]["size"] == pytest.approx(
         2284, 1e-3
