@@ -32,7 +32,7 @@ def advice(studies: Mapping[str, Study], measure: Measure) -> str:
         text += f", a net gain of {_total(measure, best, best.net)}." if best.cost else "."
         if not best.cost and not study.design.population:
             text += " No 'cost' is set against that."
-        elif len(study.curve) > 1 and best is study.curve[-1]:
+        elif len(study.curve) > 1 and _is_best(study, study.curve[-1]):
             text += " That is the largest size tried, and a larger may be better."
     if abs(best.net) < _CLEAR * best.population * best.standard_error:
         text += " Whether it pays is within simulation error."
@@ -61,9 +61,18 @@ def tables(studies: Mapping[str, Study], measure: Measure) -> Iterator[Block]:
 def sheet(studies: Mapping[str, Study]) -> Sheet:
     header = ["study", "size", "evsi", "standard_error", "population", "cost", "net", "best"]
     rows = (
-        [name, at.size, at.evsi, at.standard_error, at.population, at.cost, at.net, at is each.best]
-        for name, each in studies.items()
-        for at in each.curve
+        [
+            name,
+            at.size,
+            at.evsi,
+            at.standard_error,
+            at.population,
+            at.cost,
+            at.net,
+            _is_best(study, at),
+        ]
+        for name, study in studies.items()
+        for at in study.curve
     )
     return Sheet(header, rows)
 
@@ -72,7 +81,7 @@ def charts(studies: Mapping[str, Study], measure: Measure) -> Iterator[Chart]:
     """For each study: what it is worth to the whole population, its cost, and the difference."""
     for name, study in studies.items():
         best, curve = study.best, study.curve
-        if best.net > 0 and best is not curve[0] and isinstance(study.design.sizes, range):
+        if best.net > 0 and not _is_best(study, curve[0]) and isinstance(study.design.sizes, range):
             curve = [each for each in curve if each.size <= _PLOTTED * best.size]
         size, evsi, people, cost, net = np.transpose(
             [(each.size, each.evsi, each.population, each.cost, each.net) for each in curve]
@@ -86,6 +95,10 @@ def charts(studies: Mapping[str, Study], measure: Measure) -> Iterator[Chart]:
             lines.append(Curve("cost", size, cost, "dashed" if style == "line" else style))
         marks = [Mark(f"best: {_size(best)}", best.size)] if best.net > 0 else []
         yield Chart(f"Study {name}", "size", axis(unit, "value"), lines, marks=marks)
+
+
+def _is_best(study: Study, entry: StudySize) -> bool:
+    return entry.size == study.best.size
 
 
 def _size(entry: StudySize) -> str:

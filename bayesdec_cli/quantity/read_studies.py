@@ -8,7 +8,7 @@ from bayesdec_cli.core.names import suggestion
 from bayesdec_cli.distributions.read import read_keys, read_parameter
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar, read_each
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.quantity.read_names import Spellings
+from bayesdec_cli.quantity.read_names import Spellings, dotted
 from bayesdec_cli.quantity.study import Design, Observation
 
 
@@ -21,9 +21,9 @@ def read_studies(section: Node, spellings: Spellings, scope: Scope) -> dict[str,
 
 def _read_study(name: Scalar, node: Node, spellings: Spellings, scope: Scope) -> Design:
     fields = node.fields(f"study {name.text}", ["observe", "size"], ["cost", "population"])
-    observe, known = {}, spellings.variables
+    observe = {}
     for key, how in fields["observe"].as_entries("'observe', such as {rate: binomial},"):
-        variable = spellings.find(key.text) or known[known.index(key.text, key.location)]
+        variable = _variable(key, spellings)
         if variable in observe:
             raise key.error(f"this study observes {variable} twice")
         observe[variable] = _read_observation(how, scope)
@@ -35,6 +35,15 @@ def _read_study(name: Scalar, node: Node, spellings: Spellings, scope: Scope) ->
         for key in ("cost", "population")
     )
     return Design(observe, sizes, cost or Formula.number(0.0), population)
+
+
+def _variable(key: Scalar, spellings: Spellings) -> str:
+    """A column of joined files may go by its bare name, where that is unique."""
+    known = spellings.variables
+    if found := spellings.find(key.text):
+        return found
+    alike = [name for name in known if dotted(name).partition(".")[2] == dotted(key.text)]
+    return alike[0] if len(alike) == 1 else known[known.index(key.text, key.location)]
 
 
 def _read_observation(node: Node, scope: Scope) -> Observation:

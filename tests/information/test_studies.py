@@ -107,6 +107,16 @@ def test_a_sum_of_normals_is_within_its_stated_error(belief, count):
         assert entry.standard_error < 0.02
 
 
+def test_a_column_of_joined_draws_goes_by_its_bare_name(tmp_path):
+    x = stats.norm.ppf((np.random.default_rng(0).permutation(2000) + 0.5) / 2000)
+    for name in ("gain", "x"):
+        np.savetxt(tmp_path / f"{name}.csv", x, header=name, comments="")
+    file = problem(None, {"a": 0, "b": "out.gain"}, {"x": NOISE}, 9)
+    del file["unknowns"]
+    file["draws"] = {"out": str(tmp_path / "gain.csv"), "input": str(tmp_path / "x.csv")}
+    assert curve(file) == pytest.approx([normal_evsi(0, 1 / 2)], rel=5e-3)
+
+
 def test_a_derived_name_can_be_observed():
     unknowns = {"x": normal(0, 1), "y": normal(0, 1)}
     file = problem(unknowns, {"a": 0, "b": "x"}, {"both": NOISE}, 9)
@@ -123,6 +133,7 @@ def test_the_best_size_is_that_of_a_search_over_every_size():
     study = pickle.loads(pickle.dumps(result)).studies["s"]
     assert (study.best.size, study.best.net) == (np.argmax(nets) + 1, pytest.approx(max(nets)))
     assert (np.diff([each.evsi for each in study.curve]) >= 0).all()
+    assert result.to_frame().filter("best")["size"].to_list() == [study.best.size]
     assert f"Run s, at a size of {study.best.size}." in str(result)
 
 
