@@ -73,6 +73,8 @@ def run() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Idle BLAS threads would otherwise spin, and take a core from the table reader.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
+    if sys.argv[1:2] == ["value"]:  # its many small products would spend their time waking threads
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Freeing one large block teaches malloc to reuse memory, and not map each array afresh.
     bytes(30_000_000)
     # Importing, or reading a large tree, makes many objects and no garbage to collect.

@@ -13,7 +13,8 @@ from bayesdec_cli.information.regression import Fit, fitted
 from bayesdec_cli.quantity.beliefs import draws_of
 from bayesdec_cli.quantity.learnable import Model
 from bayesdec_cli.quantity.problem import NamedActions
-from bayesdec_cli.sample.draws import Draws, batches
+from bayesdec_cli.sample.draws import Draws
+from bayesdec_cli.sample.standard_error import standard_error
 
 _DRAWS_A_TERM = 10
 
@@ -28,6 +29,7 @@ def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
         draws = draws.rows(draws.weights > 0)
     losses = loss.at(draws)
     advantages = losses[model.now.choice] - losses
+    errors = np.array(list(model.now.difference_error.values()))
     varying = {name for name, x in draws.columns.items() if x.min() < x.max()}
     # A formula may be settled by its columns, or by the derived names that it was typed with.
     settling = [varying.intersection(loss.variables)]
@@ -44,13 +46,15 @@ def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
         inputs = np.array([draws.columns[name] for name in part], dtype=float)
         fit = fitted(inputs, advantages - known, draws.weights)
         fit = fit._replace(values=fit.values + known, held_out=fit.held_out + known)
-        return worth_of_fit(advantages, fit, draws)
+        return worth_of_fit(advantages, errors, fit, draws)
 
     return list(map(worth, tracked(groups, "parts", len(groups))))
 
 
-def worth_of_fit(advantages: Array, fit: Fit, draws: Draws) -> Worth:
+def worth_of_fit(advantages: Array, errors: Array, fit: Fit, draws: Draws) -> Worth:
     """E max E[advantage | inputs], for advantages (actions, draws) over the action now best.
+
+    `errors` are the standard errors of their means.
 
     The mean of the best fitted value is precise, but only as right as the fit. What the fit's
     choices really gain is too high on the draws that it saw, and about as much too low on those
@@ -60,7 +64,7 @@ def worth_of_fit(advantages: Array, fit: Fit, draws: Draws) -> Worth:
     choice, each_draw = fit.values.argmax(axis=0), np.arange(len(weights))
     seen, unseen = (advantages[best, each_draw] for best in (choice, fit.held_out.argmax(axis=0)))
     gain, residuals = (seen + unseen) / 2, advantages - fit.values
-    sampling, *errors = _standard_errors(np.vstack([gain, advantages]), draws)
+    sampling = standard_error(gain * weights, weights, draws.chain)
     overfitting = (seen - unseen) @ weights / 2
 
     # Noise in the fit may hide a switch of action, and the action now best may not be the best.
@@ -73,7 +77,7 @@ def worth_of_fit(advantages: Array, fit: Fit, draws: Draws) -> Worth:
     gap_error = np.sqrt(gap_variance * freedom * share)[:, choice]
     best_fitted = fit.values.max(axis=0)
     hidden = _expected_upset(best_fitted - fit.values, gap_error) @ weights
-    close_call = _expected_upset(-advantages @ weights, np.array(errors))
+    close_call = _expected_upset(-advantages @ weights, errors)
 
     if misfit := (gain - best_fitted) @ weights:
         misfit *= (misfit / math.hypot(misfit, sampling)) ** 2
@@ -84,12 +88,6 @@ def worth_of_fit(advantages: Array, fit: Fit, draws: Draws) -> Worth:
 
 def _weights(draws: Draws) -> Array:
     return normalised(np.ones(draws.size) if draws.weights is None else draws.weights)
-
-
-def _standard_errors(figures: Array, draws: Draws) -> list[float]:
-    """Of the mean of each row, allowing for weights and chains."""
-    found = batches([draws], lambda block, row: figures[:, row : row + block.size], 0)
-    return list(map(found.error, found.sums))
 
 
 def _expected_upset(gaps: Array, errors: Array) -> Array:

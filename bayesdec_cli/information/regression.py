@@ -12,7 +12,7 @@ from bayesdec_cli.information.splines import Spline, standardised, terms
 _FOLDS, _RUNS = 5, 30
 _ROWS = 4096  # at a time, so that the whole design matrix is never held
 _PENALTIES = np.logspace(4, -10, 29)
-_REWEIGHTINGS = 2
+_REWEIGHTINGS = 1
 _REFITS = 3  # after finding jumps
 _TINY = 1e-100
 

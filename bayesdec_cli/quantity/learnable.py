@@ -34,7 +34,26 @@ def model_of(quantity: QuantityProblem, loss: LossFormulas, belief: JointBelief)
 
 
 def _inputs(quantity: QuantityProblem, loss: LossFormulas, names: list[str]) -> dict[str, str]:
-    """The columns of the joined files that no loss uses, each with its name in its own file."""
+    """The columns that the losses use and those of joined files that they do not, by bare name.
+
+    Beside such a file, one with a column for each action holds the model's outputs.
+    """
     places = quantity.joined
-    outputs = {places[name][0] for name in loss.variables if name in places}
-    return {name: places[name][1] for name in names if places and places[name][0] not in outputs}
+
+    def has_a_column_an_action(file: str) -> bool:
+        used = [[n for n in f.names if places[n][0] == file] for f in loss.formulas if f.names]
+        return all(len(each) == 1 for each in used) and len({n for (n,) in used}) == len(used)
+
+    if not places:
+        return {}
+    used = {places[name][0] for name in loss.variables}
+    outputs = {file for file in used if file and has_a_column_an_action(file)}
+    beside = {file for file, _ in places.values() if file and (outputs or file not in used)}
+    beside -= outputs
+    return {
+        name: bare if file in beside else name
+        for name in names
+        if name in places
+        for file, bare in [places[name]]
+        if file in beside or (name in loss.variables and not (beside and file in outputs))
+    }
