@@ -14,7 +14,8 @@ from bayesdec_cli.core.problem import Input
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.core.record import Detail, Loss, Record
 from bayesdec_cli.core.result import Result, Solution
-from bayesdec_cli.sensitivity_analysis.switches import Switch, decisions_along, switch_error
+from bayesdec_cli.sensitivity_analysis.envelope import Switch
+from bayesdec_cli.sensitivity_analysis.switches import decisions_along, switch_error
 from bayesdec_cli.sensitivity_analysis.thresholds import Interval, nearest_switches
 from bayesdec_cli.sensitivity_analysis.variation import Variation
 
