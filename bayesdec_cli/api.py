@@ -91,17 +91,15 @@ def risk(problem: Problem | Source, policies: Texts = ()) -> Risks:
 
 def sensitivity(
     problem: Problem | Source,
-    vary: str | Iterable[str] | Mapping[str, tuple[Any, Any] | None] = (),
+    vary: str | Iterable[str] | Mapping[str, Iterable[Any] | None] = (),
 ) -> "AnyResult":
-    """When the answer would change. `vary` gives names, or a (low, high) range for each."""
-    from bayesdec_cli.files.formulas import parse_numbers
+    """When the answer would change. `vary` gives names, or (low, high[, step]) for each."""
+    from bayesdec_cli.files.ranges import parse_range
     from bayesdec_cli.sensitivity_analysis.analysis import analyse
 
     problem = _with_loss(problem)
-    ranges: dict[str, tuple[float, float] | None] = {}
-    for name, span in (vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))).items():
-        ends = [parse_numbers(str(end), problem.parameters.values, 1)[0] for end in span or ()]
-        ranges[name] = (ends[0], ends[1]) if ends else None
+    given = vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))
+    ranges = {name: parse_range(problem, name, span) for name, span in given.items()}
     return cast("AnyResult", finished(analyse(problem, ranges)))
 
 
@@ -183,6 +181,7 @@ def check(problem: Problem | Source) -> Check:
     problem = _loaded(problem)
     if problem.price:
         solve(problem)  # Only solving shows whether each action has one cost and one effect.
+    problem.origin.ranges(problem)
     return finished(CheckView.of(kind_of(problem).check(problem)))
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bayesdec_cli.core.problem import Problem
 
 Command: TypeAlias = Callable[..., None]
-Ranges: TypeAlias = dict[str, tuple[str, str] | None]
+Ranges: TypeAlias = dict[str, tuple[str, ...] | None]
 
 REPORT_FORMATS = ("table", "json", "csv", "markdown")
 # Whether a file exists is the reader's to say: its exit status is 1, and it looks in problems/.
@@ -57,16 +57,16 @@ def formats(*choices: str, text: str = "The form of the report.") -> Callable[[C
     return decorate
 
 
-def _ranges(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> Ranges:
+def split_ranges(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> Ranges:
     found: Ranges = {}
     for text in values:
         name, equals, span = (part.strip() for part in text.partition("="))
-        low, _, high = span.partition(":")
-        if not name or (equals and not (low and high)) or ":" in high:
-            raise click.BadParameter(f"{text!r} should read NAME or NAME=LOW:HIGH")
+        parts = tuple(part.strip() for part in span.split(":"))
+        if not name or (equals and not (len(parts) in (2, 3) and all(parts))):
+            raise click.BadParameter(f"{text!r} should read NAME or NAME=LOW:HIGH[:STEP]")
         if name in found:
             raise click.BadParameter(f"{name!r} is given twice")
-        found[name] = (low, high) if equals else None
+        found[name] = parts if equals else None
     return found
 
 
@@ -96,8 +96,8 @@ exact = click.option("--exact", is_flag=True, help="Compute a table problem in f
 vary = click.option(
     "--vary",
     multiple=True,
-    metavar="NAME[=LOW:HIGH]",
-    callback=_ranges,
+    metavar="NAME[=LOW:HIGH[:STEP]]",
+    callback=split_ranges,
     help="A parameter, or a dotted path as for --set. Repeatable.",
 )
 

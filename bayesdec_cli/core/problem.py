@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypedDict
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.record import Measure
+
+if TYPE_CHECKING:
+    from bayesdec_cli.core.ranges import Range
 
 
 class Parameters(NamedTuple):
@@ -63,6 +66,12 @@ class Origin(Protocol):
 
     def inputs(self, problem: "Problem") -> tuple[list[Input], list[str]]:
         """Every number that the answer depends on, and notes on any that are left out."""
+
+    def ranges(self, problem: "Problem") -> dict[str, "Range"]:
+        """Those that the file gives, in its order."""
+
+    def range_of(self, problem: "Problem", name: str) -> "Range | None":
+        """The file's range for an input, by any spelling of its name."""
 
     def sections_using(self, parameter: str) -> Mapping[str, float]:
         """The parts of the file that depend on a parameter, each with its degree in it."""

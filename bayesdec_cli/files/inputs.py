@@ -19,7 +19,10 @@ from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.settings import is_listed_probability, step_into
 from bayesdec_cli.files.state_table import StateTable, is_rest
 
-_NO_BEARING = ("name", "studies", "population", "description", "unit", "encoding", "policies")
+_NO_BEARING = (
+    *("name", "description", "unit", "encoding"),
+    *("studies", "population", "policies", "ranges"),
+)
 _MOST_IN_BULK = 200  # numbers in a likelihood table or a list, each of which takes many solves
 _NUDGE = 1e-3  # a parameter is moved by this share, to see whether the problem allows it
 _ABOVE_ZERO = 1e-9

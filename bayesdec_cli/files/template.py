@@ -16,11 +16,12 @@ from bayesdec_cli.files.scope import Files, Scope
 from bayesdec_cli.files.settings import Setting, apply_setting, step_into
 
 if TYPE_CHECKING:
+    from bayesdec_cli.core.ranges import Range
     from bayesdec_cli.files.inputs import Inputs
 
 _TEXT_KEYS = ("name", "description", "unit")
 _ATTITUDE_KEYS = ("risk_tolerance", "utility_function")
-_OTHER_KEYS = ("encoding", "parameters", "population", "cost_effectiveness")
+_OTHER_KEYS = ("encoding", "parameters", "ranges", "population", "cost_effectiveness")
 COMMON_KEYS = (*_TEXT_KEYS, *_ATTITUDE_KEYS, *_OTHER_KEYS, *SIGNS)
 
 
@@ -218,6 +219,21 @@ class Binding:
         if sections == {"risk_tolerance"}:  # At 0, the utmost caution turns to the utmost daring.
             return found._replace(low=0) if found.value > 0 else found._replace(high=0)
         return found
+
+    def ranges(self, problem: Problem) -> dict[str, "Range"]:
+        """They are read only when asked for, since checking them binds the file again."""
+        if not (section := self.root.get("ranges")):
+            return {}
+        from bayesdec_cli.files.ranges import read_ranges
+
+        return read_ranges(problem, section)
+
+    def range_of(self, problem: Problem, name: str) -> "Range | None":
+        def path(each: str) -> str:
+            return self.parameter_at(each) or fold(each)
+
+        ranges = self.ranges(problem).items()
+        return next((span for each, span in ranges if path(each) == path(name)), None)
 
     def inputs(self, problem: Problem) -> tuple[list[Input], list[str]]:
         finder = self.reader.inputs(self, problem)

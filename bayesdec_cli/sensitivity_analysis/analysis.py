@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.ranges import Range
 from bayesdec_cli.kind import Options
 from bayesdec_cli.kinds import kind_of
 from bayesdec_cli.output.blocks import Block, Sheet
@@ -13,7 +14,6 @@ from bayesdec_cli.output.view import View
 from bayesdec_cli.sensitivity_analysis import report
 from bayesdec_cli.sensitivity_analysis.one_way import (
     OneWayAnalysis,
-    Range,
     over_default_ranges,
     over_ranges,
 )
@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     from bayesdec_cli.output.panels import Panel
 
 
-def analyse(problem: Problem, ranges: Mapping[str, Range]) -> OneWayAnalysis | ThresholdAnalysis:
-    """Without `ranges`, every input is tried: for its nearest switches, if there is a decision."""
-    kind = kind_of(problem)
+def analyse(
+    problem: Problem, ranges: Mapping[str, Range | None]
+) -> OneWayAnalysis | ThresholdAnalysis:
+    """With no ranges at all, every input is tried: for its nearest switches, if there is a decision."""
+    kind, ranges = kind_of(problem), ranges or problem.origin.ranges(problem)
     solution = kind.choose(problem)
     if isinstance(solution.bayes_risk, Fraction):
         raise problem.error("sensitivity works in floats; load the problem without exact")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Protocol, TypeAlias
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -12,14 +12,13 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Input
 from bayesdec_cli.core.progress import tracked
-from bayesdec_cli.core.record import Detail, Loss, Record
+from bayesdec_cli.core.ranges import Range
+from bayesdec_cli.core.record import Detail, Loss, Measure, Record
 from bayesdec_cli.core.result import Result, Solution
 from bayesdec_cli.sensitivity_analysis.envelope import Switch
 from bayesdec_cli.sensitivity_analysis.switches import decisions_along, switch_error
 from bayesdec_cli.sensitivity_analysis.thresholds import Interval, nearest_switches
 from bayesdec_cli.sensitivity_analysis.variation import Variation
-
-Range: TypeAlias = tuple[float, float] | None
 
 _CURVE_POINTS = 41
 _COARSE_POINTS = 5
@@ -53,16 +52,29 @@ class CurvePoint(Record):
     error_probability: float | None = None
     probability_best: dict[str, float] | None = None
     optimum: Detail[Loss[float]]
+    held: Detail[Loss[float]]  # of today's whole policy; NaN if that cannot be followed here
     alternatives: Detail[Loss[dict[str, float]]]
 
     @classmethod
-    def of(cls, value: float, solution: Solution) -> "CurvePoint":
+    def of(cls, value: float, solution: Solution, held: float) -> "CurvePoint":
         headlines: dict[str, Any] = {name: getattr(solution, name) for name in solution.headlines}
         if headlines.get("expected_loss", 0) is None:  # as at a mode: null, and not left out
             headlines["expected_loss"] = math.nan
         optimum = float(solution.bayes_risk)
         alternatives = {name: float(loss) for name, loss in solution.alternatives.items()}
-        return cls(value=value, optimum=optimum, alternatives=alternatives, **headlines)
+        return cls(value=value, optimum=optimum, held=held, alternatives=alternatives, **headlines)
+
+
+class Held(Record):
+    """The least and the most that today's whole policy is worth over a range."""
+
+    low: Loss[float]
+    high: Loss[float]
+    swing: float
+
+    def in_terms_of(self, measure: Measure) -> Self:
+        turned = super().in_terms_of(measure)
+        return replace(turned, low=turned.high, high=turned.low) if measure.sign < 0 else turned
 
 
 class Sweep(Record):
@@ -74,10 +86,14 @@ class Sweep(Record):
     switch_errors: list[float]
     intervals: list[Interval]
     resolution: float | None  # the step of the scan; None where no switch can have been missed
-    swing: float
+    swing: float  # of the optimum, with the decision made afresh at each value
+    held: Held | None  # None where there is no expected loss, or the policy cannot be followed
+    best: CurvePoint | None  # None where there is no expected loss
     curve: list[CurvePoint]
+    points: Detail[list[CurvePoint]]  # the curve's, and also those at switches and extremes
     rank: int = 1
     is_probability: Detail[bool]
+    whole: Detail[bool]
 
     long_fields: ClassVar = ("curve",)
 
@@ -88,7 +104,7 @@ class Sweep(Record):
 
     @property
     def optima(self) -> Array:
-        return np.array([point.optimum for point in self.curve])
+        return np.array([point.optimum for point in self.points])
 
     @property
     def alternatives(self) -> list[str]:
@@ -122,7 +138,7 @@ class OneWayAnalysis(Result):
         return sorted(self.inputs, key=lambda sweep: sweep.rank)
 
 
-def over_ranges(solution: Solution, ranges: Mapping[str, Range]) -> OneWayAnalysis:
+def over_ranges(solution: Solution, ranges: Mapping[str, Range | None]) -> OneWayAnalysis:
     problem, sweeps, notes = solution.problem, [], list[str]()
     for name, span in ranges.items():
         variation = Variation(solution, problem.origin.input(problem, name))
@@ -153,7 +169,7 @@ def _ranked(solution: Solution, sweeps: Sequence[Sweep], notes: Sequence[str]) -
     )
 
 
-def _sweep(variation: Variation, span: Range, *, coarse: bool = False) -> Sweep:
+def _sweep(variation: Variation, span: Range | None, *, coarse: bool = False) -> Sweep:
     name, value = variation.input.name, variation.input.value
     low, high = _checked_range(variation, span)
     found, resolution = list[Switch](), None
@@ -164,7 +180,11 @@ def _sweep(variation: Variation, span: Range, *, coarse: bool = False) -> Sweep:
         values = np.union1d(_spaced(variation, low, high, _COARSE_POINTS), [value])
     else:
         values = _spaced(variation, low, high, _CURVE_POINTS)
-    curve = _curve(variation, np.union1d(values, switches[: _CURVE_POINTS - 1]))
+    values = np.union1d(values, switches[: _CURVE_POINTS - 1])
+    shown = span.values(_CURVE_POINTS) if span and span.step else values
+    points = _curve(variation, np.union1d(values, shown))
+    held = np.array([point.held for point in points])
+    best = min(points, key=lambda point: point.optimum)
     return Sweep(
         name=name,
         value=value,
@@ -175,15 +195,21 @@ def _sweep(variation: Variation, span: Range, *, coarse: bool = False) -> Sweep:
             for (start, decision), end in zip(found, [*switches, high], strict=False)
         ],
         resolution=resolution,
-        swing=float(np.ptp([point.optimum for point in curve])),
-        curve=curve,
+        swing=float(np.ptp([point.optimum for point in points])),
+        held=None
+        if np.isnan(held).any()
+        else Held(low=held.min(), high=held.max(), swing=np.ptp(held)),
+        best=None if math.isnan(best.optimum) else best,
+        curve=[point for point in points if point.value in shown],
+        points=points,
+        whole=variation.whole,
         is_probability=variation.input.is_probability,
     )
 
 
-def _checked_range(variation: Variation, span: Range) -> tuple[float, float]:
+def _checked_range(variation: Variation, span: Range | None) -> tuple[float, float]:
     name = variation.input.name
-    low, high = span or _default_range(variation)
+    low, high = span[:2] if span else _default_range(variation)
     if not high - low > (0 if span else _LEAST_ROOM * variation.scale):
         advice = f"; give --vary {name}=LOW:HIGH, the lower first"
         reason = f"from {low:g} to {high:g}{advice}" if span else "alone; make it a parameter"
@@ -232,8 +258,17 @@ def _decisions(variation: Variation, scan: Array) -> tuple[list[Switch], float |
     return found, None if exhaustive else float(f"{np.diff(scan).max():.12g}")
 
 
+def _held(variation: Variation, value: float) -> float:
+    try:
+        return float(variation.kind.held(variation.solution, variation.at(value)))
+    except (BayesdecError, KeyError):
+        return math.nan
+
+
 def _curve(variation: Variation, values: Array) -> list[CurvePoint]:
     # The ends go first, while their solutions are still at hand.
     each = tracked(np.roll(values, 1).tolist(), f"Varying {variation.input.name}", len(values))
-    points = (CurvePoint.of(value, variation.solve(value)) for value in each)
+    points = (
+        CurvePoint.of(value, variation.solve(value), _held(variation, value)) for value in each
+    )
     return sorted(points, key=lambda point: point.value)
