@@ -10,7 +10,7 @@ from bayesdec_cli.core.result import Diagnostics
 EVERYTHING = "everything"
 
 
-class Worth(NamedTuple):
+class Valuation(NamedTuple):
     """What some knowledge is worth. The standard error of an exact figure is 0."""
 
     value: float
@@ -26,7 +26,7 @@ class Learnable:
 
     names: Names
     alone: Sequence[str]
-    evpi: Worth
+    evpi: Valuation
     whole: str = field(default=EVERYTHING, kw_only=True)  # what the EVPI is the worth of knowing
     remark: str = field(default="", kw_only=True)
     diagnostics: Diagnostics = field(default_factory=Diagnostics, kw_only=True)
@@ -36,4 +36,4 @@ class Learnable:
 class Solvable(Learnable):
     """For a kind that can solve itself again as if some of the names were known."""
 
-    worth: Callable[[Sequence[str]], Worth]
+    worth: Callable[[Sequence[str]], Valuation]

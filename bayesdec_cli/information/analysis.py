@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 
-from bayesdec_cli.core.learnable import Learnable, Solvable, Worth
+from bayesdec_cli.core.learnable import Learnable, Solvable, Valuation
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.core.result import Diagnostics
@@ -21,7 +21,7 @@ def analyse(problem: Problem, of: Sequence[str | list[str]]) -> ValueOfInformati
     groups = read_groups(of, names, problem.origin.locate())
     groups = groups or [[name] for name in learnable.alone]
 
-    def part(group: list[str], worth: Worth) -> Part:
+    def part(group: list[str], worth: Valuation) -> Part:
         evppi, error = _within(worth, evpi)
         return Part(
             of=[names.descriptions.get(name, name) for name in group],
@@ -46,14 +46,14 @@ def analyse(problem: Problem, of: Sequence[str | list[str]]) -> ValueOfInformati
     )
 
 
-def _within(worth: Worth, evpi: Worth) -> Worth:
+def _within(worth: Valuation, evpi: Valuation) -> Valuation:
     """A part is worth from 0 up to the EVPI. One that is cut down to it shares its error."""
     if worth.value > evpi.value:
-        return Worth(evpi.value, max(worth.standard_error, evpi.standard_error))
-    return Worth(max(float(worth.value), 0.0), float(worth.standard_error))
+        return Valuation(evpi.value, max(worth.standard_error, evpi.standard_error))
+    return Valuation(max(float(worth.value), 0.0), float(worth.standard_error))
 
 
-def _evppi(learnable: Learnable, groups: Sequence[Sequence[str]]) -> list[Worth]:
+def _evppi(learnable: Learnable, groups: Sequence[Sequence[str]]) -> list[Valuation]:
     if isinstance(learnable, Solvable):
         return list(map(learnable.worth, tracked(groups, "parts", len(groups))))
     assert isinstance(learnable, Model)

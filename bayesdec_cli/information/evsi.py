@@ -14,7 +14,7 @@ from scipy.special import ndtr
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
-from bayesdec_cli.core.learnable import Worth
+from bayesdec_cli.core.learnable import Valuation
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.information.regression import fitted
 from bayesdec_cli.information.sampling import CELLS, REACH, Experiment, Grid
@@ -59,7 +59,7 @@ class Observed(NamedTuple):
             )
 
 
-def evsi_by_size(observed: Observed) -> Callable[[float], Worth]:
+def evsi_by_size(observed: Observed) -> Callable[[float], Valuation]:
     """By sums where the gains have a formula in what is observed, and otherwise from a sample."""
     now, names = observed.model.now, list(observed.observations)
     losses = list(map(now.loss.definitions.expand, now.loss.formulas))
@@ -100,7 +100,7 @@ def _nodes(observed: Observed, beliefs: Beliefs, name: str, count: int = 0) -> t
 
 def _at_posterior_means(
     observed: Observed, gains: Sequence[Formula], grids: Sequence[Grid], size: float
-) -> Worth:
+) -> Valuation:
     """The mean of a gain that is linear in each independent unknown is its value at their means."""
     experiments = observed.experiments(grids, size)
 
@@ -111,7 +111,7 @@ def _at_posterior_means(
     if len(grids) <= _SUMMED:
         chances = reduce(np.multiply.outer, (each.predictive for each in experiments))
         best = best_gain(np.ix_(*(each.posterior_means for each in experiments)))
-        return Worth(float((chances * best).sum()))
+        return Valuation(float((chances * best).sum()))
     # The points are spread wider than the outcomes are, so that rare ones are seen.
     spread = 1 + 2 / len(grids)
     points = [normal_points(0, _REPLICATE_POINTS, len(grids), seed) for seed in range(REPLICATES)]
@@ -122,12 +122,12 @@ def _at_posterior_means(
         for each, row in zip(experiments, z, strict=True)
     )
     estimates = (weights * best_gain(means)).mean(axis=1)
-    return Worth(float(estimates.mean()), float(replicate_error(estimates)))
+    return Valuation(float(estimates.mean()), float(replicate_error(estimates)))
 
 
 def _on_a_grid(
     observed: Observed, gains: Sequence[Formula], beliefs: Beliefs
-) -> Callable[[float], Worth]:
+) -> Callable[[float], Valuation]:
     names = list(observed.observations)
     count = _FINE_POINTS if len(names) == 1 else _PAIR_POINTS
     nodes = [_nodes(observed, beliefs, name, count) for name in names]
@@ -138,10 +138,10 @@ def _on_a_grid(
     weights = reduce(np.multiply.outer, (weights for _, weights in nodes))
     cells = np.ix_(*(grid.cell for grid in grids))
     totals = _totals((gain.array(values) * weights for gain in gains), grids, cells)
-    return lambda size: Worth(_preposterior(totals, observed.experiments(grids, size))[0])
+    return lambda size: Valuation(_preposterior(totals, observed.experiments(grids, size))[0])
 
 
-def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[float], Worth]:
+def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[float], Valuation]:
     """The gains are first regressed on what is observed, which is all that a study can tell of."""
     definitions = observed.model.now.loss.definitions
     formulas = [definitions.expand(Formula.name(name)) for name in observed.observations]
@@ -166,12 +166,12 @@ def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[fl
     unseen = np.nan_to_num(raw.max(axis=0).clip(0) @ weights - observed.model.evpi.value)
     least_error = math.hypot(unseen, raw.std(axis=1).max() * (weights @ weights))
 
-    def checked(value: float, won: Array) -> Worth:
+    def checked(value: float, won: Array) -> Valuation:
         """`won` is what the choices really gain at each point, which shows any misfit."""
         sampling = standard_error(won * weights, weights, chain)
-        return Worth(value, math.hypot(sampling, won @ weights - value, least_error))
+        return Valuation(value, math.hypot(sampling, won @ weights - value, least_error))
 
-    def summed(size: float) -> Worth:
+    def summed(size: float) -> Valuation:
         experiments = observed.experiments(grids, size)
         value, chosen = _preposterior(totals, experiments)
         back = [each.likelihood.T for each in experiments]
@@ -180,7 +180,7 @@ def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[fl
             won += raw[action] * _through((chosen == action).astype(float), back)[cells]
         return checked(value, won)
 
-    def simulated(size: float) -> Worth:
+    def simulated(size: float) -> Valuation:
         pairs = zip(observed.experiments(grids, size), noise, strict=True)
         means = np.array([each.posterior_means[each.simulate(z)] for each, z in pairs])
         after = fitted(means, smooth, weights).values

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array, normalised
-from bayesdec_cli.core.learnable import Worth
+from bayesdec_cli.core.learnable import Valuation
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.information.regression import Fit, fitted
@@ -19,7 +19,7 @@ from bayesdec_cli.sample.standard_error import standard_error
 _DRAWS_A_TERM = 10
 
 
-def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
+def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Valuation]:
     """For each group of `model.names`."""
     quantity, loss = model.quantity, model.now.loss
     assert quantity.draws
@@ -36,11 +36,11 @@ def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
     if isinstance(quantity.loss, NamedActions):
         settling.append(set(quantity.loss.variables.values()))
 
-    def worth(part: Sequence[str]) -> Worth:
+    def worth(part: Sequence[str]) -> Valuation:
         if any(names <= set(part) for names in settling):
             return model.evpi
         if not (part := [name for name in part if name in varying]):
-            return Worth(0.0)
+            return Valuation(0.0)
         _require_enough(model, draws, part)
         known = _known_terms(model, draws, part, advantages)
         inputs = np.array([draws.columns[name] for name in part], dtype=float)
@@ -51,7 +51,7 @@ def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
     return list(map(worth, tracked(groups, "parts", len(groups))))
 
 
-def worth_of_fit(advantages: Array, errors: Array, fit: Fit, draws: Draws) -> Worth:
+def worth_of_fit(advantages: Array, errors: Array, fit: Fit, draws: Draws) -> Valuation:
     """E max E[advantage | inputs], for advantages (actions, draws) over the action now best.
 
     `errors` are the standard errors of their means.
@@ -83,7 +83,7 @@ def worth_of_fit(advantages: Array, errors: Array, fit: Fit, draws: Draws) -> Wo
         misfit *= (misfit / math.hypot(misfit, sampling)) ** 2
     # A fit that needs correcting also makes some wrong choices, so half of that is in doubt.
     error = math.hypot(sampling, overfitting, misfit / 2, hidden, close_call, spread.max() * share)
-    return Worth(max(float(best_fitted @ weights + misfit), 0.0), error)
+    return Valuation(max(float(best_fitted @ weights + misfit), 0.0), error)
 
 
 def _weights(draws: Draws) -> Array:

@@ -12,7 +12,7 @@ from functools import reduce
 import numpy as np
 
 from bayesdec_cli.core.formula import Formula
-from bayesdec_cli.core.learnable import Worth
+from bayesdec_cli.core.learnable import Valuation
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.information.simulation import Advantages, by_nesting, by_regression
 from bayesdec_cli.quantity.learnable import Model
@@ -20,16 +20,16 @@ from bayesdec_cli.sample.expectations import conditional_mean, expect
 from bayesdec_cli.sample.quasirandom import replicate_error
 
 
-def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Worth]:
+def evppi(model: Model, groups: Sequence[Sequence[str]]) -> list[Valuation]:
     """For each group of `model.names`."""
     return [_worth(model, group) for group in tracked(groups, "parts", len(groups))]
 
 
-def _worth(model: Model, group: Sequence[str]) -> Worth:
+def _worth(model: Model, group: Sequence[str]) -> Valuation:
     now, beliefs = model.now, model.now.belief
     assert isinstance(beliefs, Mapping)
     if len(now.actions) == 1:
-        return Worth(0.0)
+        return Valuation(0.0)
     losses, part = _as_formulas(model, group)
     known = {name for formula in part for name in formula.names}
     revealed = _reveals(part, losses)
@@ -40,7 +40,7 @@ def _worth(model: Model, group: Sequence[str]) -> Worth:
     formulas = [_difference(means[now.choice], means[action]) for action in rivals]
     names = {name for formula in formulas for name in formula.names}
     if not names & known:
-        return Worth(0.0)
+        return Valuation(0.0)
     errors = np.array(list(now.difference_error.values()))
     advantages = Advantages(formulas, beliefs, -now.gaps[rivals], errors[rivals], model.evpi.value)
     if not revealed:
@@ -55,7 +55,7 @@ def _worth(model: Model, group: Sequence[str]) -> Worth:
     doubt = max((now.difference_error[rival] for rival in now.close_rivals), default=0.0)
     if value > model.evpi.value:
         value, error = model.evpi.value, max(error, model.evpi.standard_error)
-    return Worth(max(value, 0.0), math.hypot(error, doubt))
+    return Valuation(max(value, 0.0), math.hypot(error, doubt))
 
 
 def _as_formulas(model: Model, group: Sequence[str]) -> tuple[list[Formula], list[Formula]]:

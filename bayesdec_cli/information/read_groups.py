@@ -22,9 +22,15 @@ def read_groups(of: Iterable[str | list[str]], names: Names, location: Location)
             (names[index] for index in (names.find(typed), *found) if index is not None), None
         )
 
+    def elements(typed: str) -> list[str]:
+        """The name of a vector or of a Dirichlet stands for all its parts."""
+        parts = [name for name in names if dotted(name).startswith(f"{typed.strip()}.")]
+        return parts if parts and not find(typed) else [typed]
+
     def group(given: str | list[str]) -> list[str]:
         if isinstance(given, str):
             given = [given] if find(given) else _SEPARATOR.split(given)
+        given = [element for typed in given for element in elements(typed)]
         limits.refuse_above(limits.GROUP, len(given), "--of has a group of {} names", location)
         members: list[str] = []
         for typed in given or [""]:

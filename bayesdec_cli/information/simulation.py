@@ -13,7 +13,7 @@ import numpy as np
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
-from bayesdec_cli.core.learnable import Worth
+from bayesdec_cli.core.learnable import Valuation
 from bayesdec_cli.information.regression import fitted
 from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.importance import adapt
@@ -91,7 +91,7 @@ class _Rule:
         return self.unknowns.values(points), weights / weights.sum()
 
 
-def by_nesting(advantages: Advantages, known: Collection[str]) -> Worth:
+def by_nesting(advantages: Advantages, known: Collection[str]) -> Valuation:
     """At each point of the `known` unknowns, an inner rule averages over the others.
 
     Its noise flatters the best action. So the inner rule has two halves, and an action that one
@@ -122,14 +122,14 @@ def by_nesting(advantages: Advantages, known: Collection[str]) -> Worth:
         estimates = (2 * high + low) / 3
         bias = float(np.mean(estimates - low))  # at most, as when the actions tie everywhere
         if outer.is_exact(outer_size) and inner.is_exact(inner_size):
-            return Worth(float(high[0]))
+            return Valuation(float(high[0]))
         scatter, missed = float(replicate_error(estimates)), advantages.missed(found[2:])
         unseen = advantages.evpi / (REPLICATES * outer_size)
         error = math.hypot(scatter, bias, missed, unseen, math.ulp(0))
         work = 2 * REPLICATES * outer_size * inner_size * cost
         most = _ROUGH_WORK if error > _ROUGH_ERROR * advantages.evpi else _MOST_WORK
         if error <= _TARGET_ERROR * advantages.evpi or 4 * work > most:
-            return Worth(float(estimates.mean()), error)
+            return Valuation(float(estimates.mean()), error)
         if outer.is_exact(outer_size) or bias > 2 * max(scatter, unseen):
             inner_size *= 4
         elif inner.is_exact(inner_size):
@@ -138,7 +138,7 @@ def by_nesting(advantages: Advantages, known: Collection[str]) -> Worth:
             outer_size, inner_size = 2 * outer_size, 2 * inner_size
 
 
-def by_regression(advantages: Advantages, part: Sequence[Formula]) -> Worth:
+def by_regression(advantages: Advantages, part: Sequence[Formula]) -> Valuation:
     """For a part that tells only something of the unknowns that it is made of.
 
     Any rule for choosing from the part is worth at most the EVPPI, so the best of several is
@@ -159,7 +159,7 @@ def by_regression(advantages: Advantages, part: Sequence[Formula]) -> Worth:
     if rule.is_exact(size // len(part)):
         _, cells = np.unique(inputs, axis=1, return_inverse=True)
         totals = np.array([np.bincount(cells.ravel(), row * weights) for row in values])
-        return Worth(float(totals.max(axis=0).sum()) / REPLICATES)
+        return Valuation(float(totals.max(axis=0).sum()) / REPLICATES)
     smooth = np.vstack([values[:1], fitted(inputs, values[1:], weights).values])
     rules = [smooth, *(_cell_totals(inputs, values * weights, n) for n in _POINTS_PER_CELL)]
     worths = np.array([replicates(_taken(values, by=each)) for each in rules])
@@ -168,7 +168,7 @@ def by_regression(advantages: Advantages, part: Sequence[Formula]) -> Worth:
     # Splines that fit well promise what they deliver. Cells that are fine enough agree.
     check = np.sort(means)[-2] if best else replicates(smooth.max(axis=0)).mean()
     errors = replicate_error(worths[best]), means[best] - check, _TARGET_ERROR * advantages.evpi
-    return Worth(float(means[best]), math.hypot(*errors, advantages.missed(replicates(values))))
+    return Valuation(float(means[best]), math.hypot(*errors, advantages.missed(replicates(values))))
 
 
 def _cell_totals(inputs: Array, values: Array, points_per_cell: int) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
-from bayesdec_cli.core.learnable import Learnable, Worth
+from bayesdec_cli.core.learnable import Learnable, Valuation
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.quantity.learnable import Model
@@ -102,8 +102,8 @@ def _search(
     people: Array,
     cost: Array,
     jagged: Array,
-    found: dict[int, Worth],
-    worth: Callable[[float], Worth],
+    found: dict[int, Valuation],
+    worth: Callable[[float], Valuation],
     evpi: float,
 ) -> tuple[int, Array]:
     """The position of the best size, and the EVSI at each. What is worked out joins `found`.

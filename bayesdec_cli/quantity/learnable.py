@@ -3,11 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from bayesdec_cli.core.learnable import Learnable, Worth
+from bayesdec_cli.core.learnable import Learnable, Valuation
 from bayesdec_cli.core.names import Names
 from bayesdec_cli.quantity.actions import ActionsSolution, JointBelief, LossFormulas
 from bayesdec_cli.quantity.problem import QuantityProblem
 from bayesdec_cli.quantity.solve import solve_actions
+
+_MOST_COLUMNS = 200  # of one file that are all valued; a Stan fit may have thousands
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,15 @@ def model_of(quantity: QuantityProblem, loss: LossFormulas, belief: JointBelief)
     uses = Counter([*variables, *inputs.values()])
     bare = {name: column for name, column in inputs.items() if uses[column] == 1}
     names = Names("column" if quantity.draws else "unknown", variables, bare)
-    evpi = Worth(now.evpi, now.evpi_error)
+    evpi = Valuation(now.evpi, now.evpi_error)
     return Model(names, list(inputs) or alone, evpi, quantity, now, diagnostics=now)
 
 
 def _inputs(quantity: QuantityProblem, loss: LossFormulas, names: list[str]) -> dict[str, str]:
     """The columns that the losses use and those of joined files that they do not, by bare name.
 
-    Beside such a file, one with a column for each action holds the model's outputs.
+    Beside such a file, one with a column for each action holds the model's outputs. Nothing is
+    returned where every name is an input.
     """
     places = quantity.joined
 
@@ -44,7 +47,8 @@ def _inputs(quantity: QuantityProblem, loss: LossFormulas, names: list[str]) -> 
         used = [[n for n in f.names if places[n][0] == file] for f in loss.formulas if f.names]
         return all(len(each) == 1 for each in used) and len({n for (n,) in used}) == len(used)
 
-    if not places:
+    files = {file for file, _ in places.values()}
+    if not files or (len(files) == 1 and len(names) <= _MOST_COLUMNS):
         return {}
     used = {places[name][0] for name in loss.variables}
     outputs = {file for file in used if file and has_a_column_an_action(file)}

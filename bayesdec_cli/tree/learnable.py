@@ -10,7 +10,7 @@ from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.bayes import regret
-from bayesdec_cli.core.learnable import EVERYTHING, Solvable, Worth
+from bayesdec_cli.core.learnable import EVERYTHING, Solvable, Valuation
 from bayesdec_cli.tree.problem import TreeProblem
 from bayesdec_cli.tree.rollback import Position, Rollback, add
 
@@ -28,7 +28,7 @@ def learnable_events(problem: TreeProblem) -> Solvable:
     def results(known: Sequence[int]) -> int:
         return math.prod(len(events[event].results) for event in known)
 
-    def knowing(known: Sequence[int]) -> Worth:
+    def knowing(known: Sequence[int]) -> Valuation:
         what, where = "these events have {} results together", problem.origin.locate("events")
         limits.refuse_above(limits.JOINT_RESULTS, results(known), what, where)
         start = problem.root_knowing(known)
@@ -37,10 +37,10 @@ def learnable_events(problem: TreeProblem) -> Solvable:
         gain = float(regret(before, after, abs(float(root.loss)) + now.magnitude))
         attitude = problem.measure.attitude
         if not gain or not attitude or attitude.has_delta_property:
-            return Worth(gain)
-        return Worth(_highest_price(attitude, informed, start.loss, float(before)))
+            return Valuation(gain)
+        return Valuation(_highest_price(attitude, informed, start.loss, float(before)))
 
-    def worth(group: Sequence[str]) -> Worth:
+    def worth(group: Sequence[str]) -> Valuation:
         return knowing([events.names.index(name) for name in group])
 
     # Once all that the tree observes is known, the other events have nothing to add.
@@ -49,7 +49,7 @@ def learnable_events(problem: TreeProblem) -> Solvable:
         remarks.append("The events have too many results together for the EVPI to be found.")
     if by_chance := any(node.kind == "chance" for _, node in problem.nodes()):
         remarks.append("Only events can be known beforehand; chance nodes are left to chance.")
-    evpi = Worth(math.nan) if too_many else knowing(observed)
+    evpi = Valuation(math.nan) if too_many else knowing(observed)
     whole = "every event" if by_chance else EVERYTHING
     return Solvable(
         events.names, events.names.names, evpi, worth, whole=whole, remark=" ".join(remarks)

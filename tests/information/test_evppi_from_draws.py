@@ -117,7 +117,7 @@ def test_which_columns_are_inputs(value):
     def inputs(utility, **files):
         return {part["of"][0] for part in value(utility, **files)["parts"]}
 
-    assert inputs("{old: a, new: b}", fit={"a": a, "b": b, "c": c}) == {"a", "b"}
+    assert inputs("{old: a, new: b}", fit={"a": a, "b": b, "c": c}) == {"a", "b", "c"}
     joined = {"fit": {"a": a, "b": b}, "more": {"c": c, "d": d}}
     assert inputs("{old: 0, new: fit.a * fit.b}", **joined) == {"fit.a", "fit.b", "c", "d"}
     assert inputs("fit - more.c", **joined) == {"c", "d"}

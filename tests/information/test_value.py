@@ -171,3 +171,18 @@ def test_a_tree_that_leaves_something_to_chance_does_not_say_to_decide_now():
     toss = {"chance": {"heads": {"p": 0.5, "payoff": 9}, "tails": {"p": 0.5, "payoff": -1}}}
     problem["tree"]["decide"]["pass"] = toss
     assert str(bayesdec.value(problem)).startswith("Knowing every event would not change")
+
+
+def test_every_column_of_one_table_is_valued():
+    cause, noise, idle = np.random.default_rng(0).normal(size=(3, 4000))
+    draws = {"cause": cause, "idle": idle, "gain": cause + noise}
+    parts = bayesdec.value({"draws": draws, "utility": {"go": "gain", "stay": 0}}).parts
+    assert [part.of for part in parts] == [["gain"], ["cause"], ["idle"]]
+    assert parts[1].evppi == approx((2 * np.pi) ** -0.5, abs=4 * parts[1].standard_error)
+
+
+def test_a_dirichlet_is_learnt_whole_by_its_name():
+    shares = {"p": {"prior": {"dirichlet": {"a": 1, "b": 1, "c": 1}}}}
+    found = bayesdec.value({"unknowns": shares, "utility": {"a": "p.a", "b": "p.b"}}, of="p")
+    # E|a - b| / 2, and a - b has the triangular density on -1 to 1.
+    assert found.parts[0].evppi == approx(1 / 6, rel=1e-3)
