@@ -7,7 +7,7 @@ run: .venv/has-plot
 	@$(BIN)/bayesdec solve problems/vaccine.yaml
 
 test: .venv/has-test
-	$(BIN)/pytest -q
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
