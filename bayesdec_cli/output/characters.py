@@ -1,7 +1,6 @@
 """Panels drawn in a terminal. Each series has a character of its own, so colour is a bonus."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
 from string import ascii_uppercase
 
 import numpy as np
@@ -9,17 +8,31 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plane, Plot, Ranking, Tornado
+from bayesdec_cli.output.numbers import currency_of, number, with_currency
+from bayesdec_cli.output.panels import (
+    Bars,
+    Chart,
+    Key,
+    Leeway,
+    Map,
+    Panel,
+    Plane,
+    Plot,
+    Ranking,
+    Tornado,
+    figures,
+)
 from bayesdec_cli.output.profile import profile_bars
 from bayesdec_cli.output.terminal import make_console
 from bayesdec_cli.output.text import printable
 from bayesdec_cli.output.trees import Tree
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
-_PENS = list(zip("*o+x#@%&=~", cycle(_COLOURS), strict=False))
-_LETTERS = list(zip(ascii_uppercase, cycle(_COLOURS), strict=False))
-_FILLS = list(zip("·▒:░=▓-█|~", cycle(_COLOURS), strict=False))
+# None is a star, which marks the best action, or looks like another or like part of a figure.
+_SYMBOLS = "o+x#@&=~" + "".join(letter for letter in ascii_uppercase if letter not in "OX")
+_FILLS = "·▒:░=▓^█|~"
+_MARKS = {"plain": ("┊", "dim"), "now": ("│", "bold"), "best": ("║", "bold")}
+_BARS = "█░"
 _SHADES = " ·░▒▓█"
 _HEIGHT = 13
 _WIDEST = 110
@@ -30,6 +43,7 @@ Pen = tuple[str, str]  # a character and its style
 def to_characters(panels: Iterable[Panel]) -> str:
     console = make_console()
     width = max(30, min(console.width, _WIDEST))
+    key = Key()
     with console.capture() as capture:
         for each in panels:
             # A tree's outline is in the report already, so its plot is its risk profile.
@@ -38,23 +52,29 @@ def to_characters(panels: Iterable[Panel]) -> str:
             panel = profile_bars(each) if isinstance(each, Tree) else each
             console.line()
             console.print(Text(printable(panel.title), "italic"))
-            for line in _lines(panel, width):
+            for line in _lines(panel, width, key):
                 console.print(line)
     return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
 
 
-def _lines(panel: Plot, width: int) -> Iterable[Text]:
+def _lines(panel: Plot, width: int, key: Key) -> Iterable[Text]:
     if isinstance(panel, Chart):
-        return _chart(panel, width)
+        return _chart(panel, width, key)
     if isinstance(panel, Plane):
-        return _chart(panel.as_chart(), width)
+        return _chart(panel.as_chart(), width, key)
     if isinstance(panel, Bars):
         return _bars(panel, width)
     if isinstance(panel, Tornado):
         return _tornado(panel, width)
+    if isinstance(panel, Leeway):
+        return _leeway(panel, width)
     if isinstance(panel, Ranking):
         return _ranking(panel, width)
-    return _map(panel, width)
+    return _map(panel, width, key)
+
+
+def _pen(index: int, characters: str = _SYMBOLS) -> Pen:
+    return characters[index % len(characters)], _COLOURS[index % len(_COLOURS)]
 
 
 class _Canvas:
@@ -66,10 +86,10 @@ class _Canvas:
         y: tuple[float, float],
         width: int,
         height: int,
-        sign: str = "",
+        y_label: str = "",
     ) -> None:
         self.x, self.y = x, y
-        self.ticks = [with_currency(text, sign) for text in distinct(y, 3)]
+        self.ticks = figures(y_label, y, 3)
         self.margin = max(5, *map(len, self.ticks)) + 2
         self.width, self.height = width - self.margin, height
         self.cells: list[list[Pen]] = [[(" ", "")] * self.width for _ in range(height)]
@@ -88,13 +108,13 @@ class _Canvas:
         steps = np.arange(0, len(x) - 0.999, min(0.25, len(x) / (8 * self.width)))
         self.plot(np.interp(steps, range(len(x)), x), np.interp(steps, range(len(x)), y), pen)
 
-    def lines(self, x_label: str) -> Iterator[Text]:
+    def lines(self, x_label: str, ends: Sequence[float] = ()) -> Iterator[Text]:
         ticks = {0: self.ticks[0], self.height - 1: self.ticks[1]}
         for row in reversed(range(self.height)):
             tick = f"{ticks[row]} ┤" if row in ticks else "│"
             yield Text.assemble(tick.rjust(self.margin), *self.cells[row])
         yield Text("└".rjust(self.margin) + "─" * self.width)
-        low, high = (with_currency(text, currency_of(x_label)) for text in distinct(self.x, 3))
+        low, high = figures(x_label, ends or self.x, 3)
         room = self.width - len(low) - len(high) - cell_len(label := printable(x_label))
         before, after = " " * max(1, room // 2), " " * max(1, room - room // 2)
         yield Text(" " * self.margin + low + before + label + after + high)
@@ -115,37 +135,36 @@ def _legend(entries: Iterable[tuple[Pen, str]], width: int) -> Iterator[Text]:
     yield line
 
 
-def _chart(chart: Chart, width: int) -> Iterator[Text]:
+def _chart(chart: Chart, width: int, key: Key) -> Iterator[Text]:
     heights = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in chart.curves] + [[]])
     low, high = (float(heights.min()), float(heights.max())) if len(heights) else (0.0, 1.0)
+    low, high = chart.y_range or (low, high)
     canvas = _Canvas(
-        chart.x_range,
-        (0 if 0 < low < high / 20 else low, high),
-        width,
-        _HEIGHT,
-        currency_of(chart.y_label),
+        chart.x_range, (0 if 0 < low < high / 20 else low, high), width, _HEIGHT, chart.y_label
     )
     for mark in chart.marks:
         for row in canvas.cells:
-            row[canvas.column(mark.x)] = ("┊", "dim")
-    pens = list(zip(cycle(_PENS), chart.curves))
+            row[canvas.column(mark.x)] = _MARKS[mark.role]
+    pens = [(_pen(key[curve.label]), curve) for curve in chart.curves]
     for pen, curve in reversed(pens):
         (canvas.plot if curve.style == "points" else canvas.trace)(curve.x, curve.y, pen)
-    yield from canvas.lines(chart.x_label)
+    left, right = chart.x_range
+    whole = (np.ceil(left), np.floor(right)) if chart.is_of_counts else ()
+    yield from canvas.lines(chart.x_label, whole)
     legend = [(pen, curve.label) for pen, curve in pens]
     if chart.bands:
-        letters = dict(zip(dict.fromkeys(band.label for band in chart.bands), cycle(_LETTERS)))
+        letters = {band.label: _pen(key[band.label]) for band in chart.bands}
         strip: list[Pen] = [(" ", "")] * canvas.width
         # Narrow bands go on last, so that each keeps at least one column.
         for label, start, stop in sorted(chart.bands, key=lambda band: band.low - band.high):
             for column in range(canvas.column(start), canvas.column(stop) + 1):
                 strip[column] = letters[label]
-        yield Text.assemble(" " * canvas.margin, *strip)
+        yield Text.assemble("pick ".rjust(canvas.margin), *strip)
         legend += [(pen, label) for label, pen in letters.items()]
-    yield from _legend(legend, width)
+    yield from _legend(dict.fromkeys(legend), width)
     if chart.marks:
         marks = sorted(chart.marks, key=lambda mark: mark.x)
-        yield from _legend(((("┊", "dim"), mark.label) for mark in marks), width)
+        yield from _legend(((_MARKS[mark.role], mark.label) for mark in marks), width)
 
 
 def _rows(
@@ -171,17 +190,55 @@ def _rows(
 def _bars(bars: Bars, width: int) -> Iterator[Text]:
     labels = [f"{group}  {name}".strip() for group in bars.groups for name in bars.series]
     values, best = bars.values.ravel(), bars.best.ravel().tolist()
-    figures = (with_currency(number(value), currency_of(bars.label)) for value in values)
-    ends = [text + "*" * starred for text, starred in zip(figures, best, strict=True)]
+    texts = (figures(bars.label, [value], 4)[0] for value in values)
+    ends = [text + "*" * starred for text, starred in zip(texts, best, strict=True)]
     return _rows(labels, np.column_stack([values * 0, values]), ends, 0, width)
 
 
 def _tornado(tornado: Tornado, width: int) -> Iterator[Text]:
-    spans = np.array([swing[1:] for swing in tornado.swings])
-    sign = currency_of(tornado.label)
-    ends = [" to ".join(with_currency(number(end), sign) for end in span) for span in spans]
-    yield from _rows([swing.label for swing in tornado.swings], spans, ends, tornado.centre, width)
-    yield Text(f"{printable(tornado.label)}; │ marks where it is now")
+    ends = [end for swing in tornado.swings for bar in swing.bars for end in bar]
+    reach = min(tornado.now.x, *(end.x for end in ends)), max(tornado.now.x, *(e.x for e in ends))
+    margin = max(len(end.label) for end in ends) + 1
+    amounts = {end.x: figures(tornado.label, [end.x], 4)[0] for end in ends}
+    room = max(8, width - 2 * margin - 2 * max(map(len, amounts.values())) - 7)
+    pens = [(character, "blue") for character in _BARS]
+    for swing in tornado.swings:
+        yield Text(f"{printable(swing.label)}: {swing.detail}")
+        for pen, (low, high) in zip(pens, swing.bars, strict=False):
+            first, last, now = _cell(np.array([low.x, high.x, tornado.now.x]), reach, room)
+            bar = Text(f"{low.label} ".rjust(2 + margin + first))
+            bar += Text.assemble(*[pen] * (last + 1 - first), f" {high.label}")
+            line = list(bar.plain.ljust(2 + 2 * margin + room))
+            if line[2 + margin + now] in (" ", pen[0]):
+                line[2 + margin + now] = _MARKS["now"][0]
+            bar.plain = "".join(line)
+            yield bar + Text(f" {amounts[low.x]} to {amounts[high.x]}")
+    keys = [*zip(pens, tornado.series, strict=False), (_MARKS["now"], tornado.now.label)]
+    yield from _legend(keys, width)
+
+
+def _leeway(leeway: Leeway, width: int) -> Iterator[Text]:
+    names = [printable(row.label) for row in leeway.rows]
+    margin = min(max(map(cell_len, names)), width // 3) + 1
+    room, reach = (width - margin) * 2 // 5 | 1, (-leeway.reach, leeway.reach)
+    stays, changes = ("·", "dim"), ("█", "red")
+    for name, row in zip(names, leeway.rows, strict=True):
+        strip: list[Pen] = [(" ", "")] * room
+        for span, pen in [(row.stays, stays), *((span, changes) for span in row.changes)]:
+            first, last = _cell(np.sort(span), reach, room)
+            strip[first : last + 1] = [pen] * (last + 1 - first)
+        strip[room // 2] = _MARKS["now"]
+        if cell_len(name) >= margin:
+            yield Text(name)
+            name = ""
+        switches = ", ".join(note.partition(": ")[0] for note in row.notes)
+        line = Text.assemble(name + " " * (margin - cell_len(name)), *strip, f"  {switches}")
+        line.truncate(width, overflow="ellipsis")
+        yield line
+    low, high = figures(leeway.label, reach, 3)
+    yield Text(" " * margin + low + f"+{high}".rjust(room - len(low)) + f"  {leeway.label}")
+    keys = [(_MARKS["now"], "now"), (stays, Leeway.STAYS), (changes, Leeway.CHANGES)]
+    yield from _legend(keys, width)
 
 
 def _ranking(ranking: Ranking, width: int) -> Iterator[Text]:
@@ -210,7 +267,7 @@ def _shading(panel: Map) -> tuple[Array, dict[int, str]]:
     return levels, ranges
 
 
-def _map(panel: Map, width: int) -> Iterator[Text]:
+def _map(panel: Map, width: int, key: Key) -> Iterator[Text]:
     x, y = (float(panel.x[0]), float(panel.x[-1])), (float(panel.y[0]), float(panel.y[-1]))
     # A character is about twice as tall as it is wide.
     aspect = (y[1] - y[0]) / ((x[1] - x[0]) or 1) / 2
@@ -220,7 +277,7 @@ def _map(panel: Map, width: int) -> Iterator[Text]:
         for axis, cells in ((panel.y, canvas.height), (panel.x, canvas.width))
     )
     if panel.categories:
-        pens, levels = [pen for pen, _ in zip(cycle(_FILLS), panel.categories)], panel.values
+        pens, levels = [_pen(key[name], _FILLS) for name in panel.categories], panel.values
         legend = list(zip(pens, panel.categories, strict=True))
     else:
         pens = [(shade, "cyan") for shade in _SHADES[:: -1 if panel.dark_is_low else 1]]
@@ -231,7 +288,8 @@ def _map(panel: Map, width: int) -> Iterator[Text]:
         pens.append(("/", "red"))
         legend.append((pens[-1], panel.barred[0]))
     canvas.cells = [[pens[level] for level in row] for row in levels[np.ix_(rows, columns)]]
-    for (label, density), pen in zip(panel.contours, cycle(_PENS)):
+    for label, density in panel.contours:
+        pen = _pen(key[label])
         inside = density[np.ix_(rows, columns)] > density.max() * np.exp(-2)
         neighbours = [np.roll(inside, step, axis) for step in (1, -1) for axis in (0, 1)]
         rim = inside & ~np.all(neighbours, axis=0)

@@ -4,7 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
-from itertools import cycle, pairwise
+from itertools import pairwise
 from typing import Any, BinaryIO
 
 import matplotlib
@@ -13,15 +13,30 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap, PowerNorm, to_rgba
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import Formatter
+from matplotlib.ticker import Formatter, MaxNLocator
+from matplotlib.transforms import offset_copy
 
-from bayesdec_cli.output.numbers import currency_of, distinct, number, with_currency
-from bayesdec_cli.output.panels import Bars, Chart, Map, Panel, Plane, Plot, Ranking, Tornado
+from bayesdec_cli.output.marks_image import draw_marks
+from bayesdec_cli.output.panels import (
+    Bars,
+    Chart,
+    Key,
+    Leeway,
+    Map,
+    Panel,
+    Plane,
+    Plot,
+    Ranking,
+    Tornado,
+    figures,
+)
 from bayesdec_cli.output.plane_image import draw_plane
 from bayesdec_cli.output.text import printable
+from bayesdec_cli.output.tornado_image import draw_leeway, draw_tornado
 from bayesdec_cli.output.tree_image import draw_tree
 from bayesdec_cli.output.trees import Tree
 
@@ -40,9 +55,11 @@ _STYLE: Any = {
     "svg.fonttype": "none",
 }
 _HALO: Any = [withStroke(linewidth=3.5, foreground="white")]
-_WIDTH = 10
+_WIDTH = 10  # inches
+_TITLE_LETTER = 0.115  # inches
+_LETTERS_ACROSS = 56  # that fit on the bars of a panel
 _DPI = 130
-_LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14), "ncols": 3}
+_LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 3}
 _LEGEND_BESIDE: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 _POINTS: Any = {"marker": "o", "markersize": 5, "linewidth": 0.6}
 _HIGHLIGHT: Any = {"color": "0.75", "linewidth": 9, "zorder": 1, "solid_capstyle": "butt"}
@@ -59,16 +76,15 @@ class _Picture(Figure):
 
 
 class _Ticks(Formatter):
-    def __init__(self, currency: str) -> None:
-        self.currency = currency
+    def __init__(self, label: str) -> None:
+        self.label = label
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return with_currency(number(x), self.currency)
+        return figures(self.label, [x], 4)[0]
 
     def format_ticks(self, values: list[float]) -> list[str]:
         noise = 1e-9 * np.ptp(values) if len(values) else 0  # as in a tick at 0.1 + 0.2 - 0.3
-        figures = distinct((0.0 if abs(x) < noise else x for x in values), 6)
-        return [with_currency(text, self.currency) for text in figures]
+        return figures(self.label, (0.0 if abs(x) < noise else x for x in values), 6)
 
 
 def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
@@ -85,16 +101,51 @@ def _stacked(title: str, panels: Sequence[Plot]) -> Figure:
     with matplotlib.rc_context(_settings()):
         figure = _Picture(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
         figure.suptitle(_wrapped(title, 80), fontsize=15)
-        grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
-        for panel, axes in zip(panels, grid[:, 0], strict=True):
+        grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+        key = Key()
+        for panel, axes in zip(panels, grid, strict=True):
             axes.set_title(_wrapped(panel.title, 75))
-            if legend := _draw(panel, axes):
-                handles, labels = zip(*legend, strict=True)
-                # The space keeps matplotlib from hiding a label that starts with an underscore.
-                texts = [f" {_wrapped(label, 26)}" for label in labels]
-                below = isinstance(panel, Map) and not panel.categories
-                axes.legend(handles, texts, **(_LEGEND_BELOW if below else _LEGEND_BESIDE))
+            if legend := _draw(panel, axes, key):
+                _add_legend(legend, panel, axes)
+        # What depends on the width of the axes comes once the legends have taken their share.
+        with warnings.catch_warnings(action="ignore"):  # saving gives the same ones again
+            ConstrainedLayoutEngine().execute(figure)
+            for panel, axes in zip(panels, grid, strict=True):
+                _fit(panel, axes, figure)
     return figure
+
+
+def _add_legend(legend: Legend, panel: Plot, axes: Axes) -> None:
+    handles, labels = zip(*legend, strict=True)
+    # The space keeps matplotlib from hiding a label that starts with an underscore.
+    texts = [f" {_wrapped(label, 26)}" for label in labels]
+    if isinstance(panel, Leeway) or (isinstance(panel, Map) and not panel.categories):
+        under_ticks = offset_copy(axes.transAxes, axes.figure, y=-36, units="points")
+        axes.legend(handles, texts, bbox_transform=under_ticks, **_LEGEND_BELOW)
+    else:
+        axes.legend(handles, texts, **_LEGEND_BESIDE)
+
+
+def _fit(panel: Plot, axes: Axes, figure: Figure) -> None:
+    """Keep the title inside the figure and the ticks apart, and label the marks."""
+    room = _WIDTH * (1 - axes.get_position().x0)
+    headroom = draw_marks(panel.marks, axes) if isinstance(panel, Chart) else 0
+    axes.set_title(_wrapped(panel.title, int(room / _TITLE_LETTER)), pad=6 + headroom, y=1)
+    figure.set_figheight(figure.get_figheight() + headroom / 72)
+    if not _ticks_overlap(axes):
+        return
+    if not isinstance(locator := axes.xaxis.get_major_locator(), MaxNLocator):  # they are names
+        axes.tick_params(axis="x", rotation=90)
+        return
+    for bins in range(6, 1, -1):
+        locator.set_params(nbins=bins)
+        if not _ticks_overlap(axes):
+            break
+
+
+def _ticks_overlap(axes: Axes) -> bool:
+    boxes = [label.get_window_extent().padded(3) for label in axes.get_xticklabels()]
+    return any(a.overlaps(b) for a, b in pairwise(boxes))
 
 
 def save(figure: Figure, stream: BinaryIO, form: str) -> list[str]:
@@ -122,120 +173,108 @@ def _wrapped(text: str, width: int) -> str:
 
 
 def label_axis(axis: Axis, label: str, width: int = 100) -> None:
-    """Ticks are written as tables write numbers, and as money if the label is of money."""
+    """Ticks are written as tables write numbers, and as money or percentages if the label says so."""
     axis.set_label_text(_wrapped(label, width))
-    axis.set_major_formatter(_Ticks(currency_of(label)))
+    axis.set_major_formatter(_Ticks(label))
 
 
 def _colour(index: int) -> str:
     return _COLOURS[index % len(_COLOURS)]
 
 
+def _tint(index: int, opacity: float) -> tuple[float, float, float, float]:
+    """Once the colours have run out, they come round again darker."""
+    return to_rgba(_colour(index), min(1, opacity * (1 + index // len(_COLOURS))))
+
+
 def _height(panel: Plot) -> float:
     if isinstance(panel, Tornado):
-        return 1.4 + 0.4 * len(panel.swings)
+        return 1.4 + 0.65 * len(panel.swings)
+    if isinstance(panel, Leeway):
+        return 1.5 + 0.48 * len(panel.rows)
     if isinstance(panel, Ranking):
         return 1.4 + 0.4 * len(panel.names)
     if isinstance(panel, Map):
         return float(np.clip(1.5 + 7.5 * np.ptp(panel.y) / (np.ptp(panel.x) or 1), 3, 6.5))
-    return max(3.5, 1 + 0.28 * len(panel.curves)) if isinstance(panel, Chart) else 5
-
-
-def _draw(panel: Plot, axes: Axes) -> Legend:
     if isinstance(panel, Chart):
-        return _chart(panel, axes)
+        labels = {each.label for each in panel.curves} | {each.label for each in panel.bands}
+        return max(3.8, 1 + sum(0.08 + 0.22 * len(textwrap.wrap(each, 26)) for each in labels))
+    return 5
+
+
+def _draw(panel: Plot, axes: Axes, key: Key) -> Legend:
+    if isinstance(panel, Chart):
+        return _chart(panel, axes, key)
     if isinstance(panel, Plane):
         label_axis(axes.xaxis, panel.x_label)
         label_axis(axes.yaxis, panel.y_label, 45)
         return draw_plane(panel, axes, _COLOURS)
     if isinstance(panel, Bars):
-        return _bars(panel, axes)
+        return _bars(panel, axes, key)
     if isinstance(panel, Tornado):
-        return _tornado(panel, axes)
+        label_axis(axes.xaxis, panel.label)
+        return draw_tornado(panel, axes)
+    if isinstance(panel, Leeway):
+        label_axis(axes.xaxis, panel.label)
+        return draw_leeway(panel, axes)
     if isinstance(panel, Ranking):
         return _ranking(panel, axes)
-    return _map(panel, axes)
+    return _map(panel, axes, key)
 
 
-def _chart(chart: Chart, axes: Axes) -> Legend:
+def _chart(chart: Chart, axes: Axes, key: Key) -> Legend:
     legend: Legend = []
-    for index, (label, x, y, style) in enumerate(chart.curves):
-        dash = ":" if style == "dashed" else _DASHES[index // len(_COLOURS) % len(_DASHES)]
-        pen: Any = _POINTS if style == "points" else {"linewidth": 2.2}
-        pen = _HIGHLIGHT if style == "highlight" else {"color": _colour(index), "ls": dash, **pen}
+    for label, x, y, style in chart.curves:
+        pen = _HIGHLIGHT
+        if style != "highlight":
+            dash = ":" if style == "dashed" else _DASHES[key[label] // len(_COLOURS) % len(_DASHES)]
+            pen = _POINTS if style == "points" else {"linewidth": 2.2}
+            pen = {"color": _colour(key[label]), "ls": dash, **pen}
         legend.append((axes.plot(x, y, **pen)[0], label))
     low, high = chart.x_range
-    # A band that is named after a curve takes its colour.
     drawn, shaded = [curve.label for curve in chart.curves], {}
-    banded = [band.label.removeprefix("choose ") for band in chart.bands]
-    labels = list(dict.fromkeys(drawn + banded))
     for label, start, stop in chart.bands:
-        colour = to_rgba(_colour(labels.index(label.removeprefix("choose "))), 0.15)
-        shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=colour, linewidth=0)
-    # Labels get room above the curves, in steps that keep them clear of each other's lines.
-    marks = sorted(chart.marks, key=lambda mark: mark.x)
-    crowded = any(b.x - a.x < (high - low) * (len(a.label) + 2) / 60 for a, b in pairwise(marks))
-    levels = 0.99 - 0.085 * np.arange(min(len(marks), 4 if crowded else 1))
-    bottom, top = axes.get_ylim()
-    axes.set_ylim(bottom, bottom + (top - bottom) / (1 - 0.085 * len(levels)))
-    for (label, at), level in zip(marks, cycle(levels)):
-        axes.axvline(at, ymax=level, color="0.25", linewidth=1, linestyle="--")
-        side = -1 if at > high - (high - low) * len(label) / 65 else 1
-        axes.annotate(
-            printable(label),
-            (at, level),
-            (4 * side, 0),
-            xycoords=("data", "axes fraction"),
-            textcoords="offset points",
-            ha="left" if side > 0 else "right",
-            va="top",
-            path_effects=_HALO,
-        )
-    axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= top])
+        tint = _tint(key[label], 0.15)
+        shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=tint, linewidth=0)
     axes.set_xlim(low, high)
+    if chart.y_range:
+        bottom, top = chart.y_range
+        axes.set_ylim(bottom - (top - bottom) / 20, top + (top - bottom) / 20)
+    if chart.is_of_counts:
+        axes.locator_params("x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
     label_axis(axes.xaxis, chart.x_label)
     label_axis(axes.yaxis, chart.y_label, 30)
     return legend + [(patch, label) for label, patch in shaded.items() if label not in drawn]
 
 
-def _bars(bars: Bars, axes: Axes) -> Legend:
+def _bars(bars: Bars, axes: Axes, key: Key) -> Legend:
     legend: Legend = []
     width, few = 0.8 / len(bars.series), bars.values.size <= 24
+    written = {value: figures(bars.label, [value], 3)[0] for value in bars.values.flat}
+    # Figures stand upright where they would be wider than their bars.
+    upright = few and bars.values.size * max(map(len, written.values())) > _LETTERS_ACROSS
     for index, name in enumerate(bars.series):
         values, best = bars.values[:, index], bars.best[:, index].tolist()
         at = np.arange(len(values)) - 0.4 + width * (index + 0.5)
-        colours = [to_rgba(_colour(index), 1 if b or not bars.best.any() else 0.4) for b in best]
-        figures = [
-            with_currency(number(v, 3), currency_of(bars.label)) * few + "*" * b
-            for v, b in zip(values, best, strict=True)
-        ]
-        axes.bar_label(axes.bar(at, values, width * 0.94, color=colours), figures)
-        legend.append((Patch(color=_colour(index)), name))
+        colour = _colour(key[name])
+        colours = [to_rgba(colour, 1 if b or not bars.best.any() else 0.4) for b in best]
+        texts = [written[v] * few + "*" * b for v, b in zip(values, best, strict=True)]
+        drawn = axes.bar(at, values, width * 0.94, color=colours)
+        axes.bar_label(drawn, texts, rotation=90 * upright, padding=2)
+        legend.append((Patch(color=colour), name))
     groups = [_wrapped(group, 18) for group in bars.groups]
-    axes.set_xticks(range(len(groups)), groups, rotation=90 if len(groups) > 8 else 0)
+    axes.set_xticks(range(len(groups)), groups)
     axes.axhline(0, color="black", linewidth=0.8)
     label_axis(axes.yaxis, bars.label, 45)
-    axes.margins(y=0.08)
+    axes.margins(y=0.2 if upright else 0.08)
     return legend if len(legend) > 1 else []
-
-
-def _tornado(tornado: Tornado, axes: Axes) -> Legend:
-    for row, (_, low, high) in enumerate(tornado.swings):
-        for end, colour in ((low, 0), (high, 1)):
-            axes.barh(row, end - tornado.centre, 0.6, tornado.centre, color=_colour(colour))
-    axes.set_yticks(range(len(tornado.swings)), [_wrapped(s.label, 36) for s in tornado.swings])
-    axes.axvline(tornado.centre, color="black", linewidth=1)
-    axes.invert_yaxis()
-    axes.use_sticky_edges = False
-    label_axis(axes.xaxis, tornado.label)
-    return []
 
 
 def _ranking(ranking: Ranking, axes: Axes) -> Legend:
     rows, values, margins = range(len(ranking.names)), ranking.values, ranking.margins
     bars = axes.barh(rows, values, 0.6, xerr=margins, color=_colour(5), capsize=4 * margins.any())
-    figures = [with_currency(number(value, 3), currency_of(ranking.label)) for value in values]
-    axes.bar_label(bars, figures, padding=5, path_effects=_HALO)
+    texts = [figures(ranking.label, [value], 3)[0] for value in values]
+    axes.bar_label(bars, texts, padding=5, path_effects=_HALO)
     axes.set_yticks(rows, [_wrapped(name, 36) for name in ranking.names])
     axes.set_ylim(len(rows) - 0.4, -0.6)
     label_axis(axes.xaxis, ranking.label)
@@ -243,11 +282,11 @@ def _ranking(ranking: Ranking, axes: Axes) -> Legend:
     axes.set_xlim(0, 1.15 * max(*(values + margins), limit.x if limit else 0) or 1)
     if not limit:
         return []
-    label = f"{limit.label}: {with_currency(number(limit.x, 3), currency_of(ranking.label))}"
+    label = f"{limit.label}: {figures(ranking.label, [limit.x], 3)[0]}"
     return [(axes.axvline(limit.x, color=_colour(1), linestyle="--"), label)]
 
 
-def _map(panel: Map, axes: Axes) -> Legend:
+def _map(panel: Map, axes: Axes, key: Key) -> Legend:
     legend: Legend = []
     x, y = (_extent(axis) for axis in (panel.x, panel.y))
     image: Any = {
@@ -257,7 +296,7 @@ def _map(panel: Map, axes: Axes) -> Legend:
         "aspect": "equal" if 0.1 < np.ptp(y) / np.ptp(x) < 4 else "auto",
     }
     if panel.categories:
-        tints = [to_rgba(_colour(index), 0.3) for index in range(len(panel.categories))]
+        tints = [_tint(key[name], 0.3) for name in panel.categories]
         axes.imshow(panel.values, ListedColormap(tints), vmin=-0.5, vmax=len(tints) - 0.5, **image)
         legend += [(Patch(color=c), name) for c, name in zip(tints, panel.categories, strict=True)]
     else:
@@ -265,10 +304,12 @@ def _map(panel: Map, axes: Axes) -> Legend:
         shown = axes.imshow(panel.values, shades, norm=PowerNorm(panel.gamma), **image)
         axes.figure.colorbar(shown, cax=axes.inset_axes((1.02, 0, 0.025, 1)))
     gridded = min(len(panel.x), len(panel.y)) > 1
-    for index, (label, density) in enumerate(panel.contours):
+    for label, density in panel.contours:
         levels = density.max() * np.exp([-4.5, -2, -0.5])  # 3, 2 and 1 sd from a normal's mean
-        axes.contour(panel.x, panel.y, density, levels, colors=[_colour(index)], linewidths=1.5)
-        legend.append((Line2D([], [], color=_colour(index)), f"density of {label}"))
+        axes.contour(
+            panel.x, panel.y, density, levels, colors=[_colour(key[label])], linewidths=1.5
+        )
+        legend.append((Line2D([], [], color=_colour(key[label])), f"density of {label}"))
     if panel.barred and panel.barred[1].any() and gridded:
         label, barred = panel.barred
         axes.contourf(panel.x, panel.y, barred, [0.5, 2], colors=["#FFFFFF40"], hatches=["//"])

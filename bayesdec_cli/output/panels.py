@@ -1,14 +1,27 @@
 """What a plot shows, whichever way it is drawn."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.output.numbers import currency_of, distinct, with_currency
 from bayesdec_cli.output.trees import Tree
 
 Style: TypeAlias = Literal["line", "dashed", "points", "highlight"]
+
+
+class PercentAxis(str):
+    """The label of an axis whose figures are shares of 1, and are written as percentages."""
+
+
+def figures(label: str, values: Iterable[float], digits: int) -> list[str]:
+    """Places on the axis that has this label, as money or percentages if it is of those."""
+    if isinstance(label, PercentAxis):
+        return [f"{text}%" for text in distinct((100 * x for x in values), digits)]
+    return [with_currency(text, currency_of(label)) for text in distinct(values, digits)]
 
 
 class Curve(NamedTuple):
@@ -29,6 +42,7 @@ class Band(NamedTuple):
 class Mark(NamedTuple):
     label: str
     x: float
+    role: Literal["plain", "now", "best"] = "plain"
 
 
 class Chart(NamedTuple):
@@ -38,6 +52,11 @@ class Chart(NamedTuple):
     curves: Sequence[Curve]
     bands: Sequence[Band] = ()
     marks: Sequence[Mark] = ()
+    y_range: tuple[float, float] | None = None  # curves may run out of it
+
+    @property
+    def is_of_counts(self) -> bool:
+        return all((curve.x % 1 == 0).all() for curve in self.curves)
 
     @property
     def x_range(self) -> tuple[float, float]:
@@ -59,18 +78,45 @@ class Bars(NamedTuple):
 
 
 class Swing(NamedTuple):
+    """An input's row of a tornado: the two ends of a bar for each series."""
+
     label: str
-    low: float
-    high: float
+    detail: str
+    bars: Sequence[tuple[Mark, Mark]]
 
 
 class Tornado(NamedTuple):
-    """Bars that reach either way from a `centre`."""
+    """Bars that reach either way from the value `now`."""
 
     title: str
     label: str
-    centre: float
+    now: Mark
+    series: Sequence[str]
     swings: Sequence[Swing]
+
+
+class LeewayRow(NamedTuple):
+    """The changes to an input that leave the decision alone, and the stretches past a switch."""
+
+    label: str
+    detail: str
+    stays: tuple[float, float]
+    changes: Sequence[tuple[float, float]]  # each from its switch outwards
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """How near each input is to a switch. The bars are where the decision changes, so that here,
+    as in a tornado, a long one is a warning."""
+
+    title: str
+    label: str
+    reach: float
+    rows: Sequence[LeewayRow]
+
+    STAYS: ClassVar = "the decision stays"
+    CHANGES: ClassVar = "past a switch"
 
 
 class Ranking(NamedTuple):
@@ -152,5 +198,17 @@ class Plane(NamedTuple):
         return Chart(self.title, self.x_label, self.y_label, curves)
 
 
-Plot: TypeAlias = Chart | Plane | Bars | Tornado | Ranking | Map  # what is drawn on a pair of axes
+# What is drawn on a pair of axes.
+Plot: TypeAlias = Chart | Plane | Bars | Tornado | Leeway | Ranking | Map
 Panel: TypeAlias = Plot | Tree
+
+
+class Key:
+    """Numbers the names in a figure, so that each keeps its colour and symbol in every panel."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __getitem__(self, label: str) -> int:
+        """The region in which an action is chosen counts as that action."""
+        return self._numbers.setdefault(label.removeprefix("choose "), len(self._numbers))

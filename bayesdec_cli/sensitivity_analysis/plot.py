@@ -6,35 +6,62 @@ from typing import Any
 
 import numpy as np
 
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import fold
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.panels import Band, Chart, Curve, Mark, Panel, Swing, Tornado
+from bayesdec_cli.output.numbers import distinct
+from bayesdec_cli.output.panels import (
+    Band,
+    Chart,
+    Curve,
+    Leeway,
+    LeewayRow,
+    Mark,
+    Panel,
+    PercentAxis,
+    Swing,
+    Tornado,
+)
 from bayesdec_cli.output.phrases import if_some, some
 from bayesdec_cli.sensitivity_analysis.one_way import CurvePoint, OneWayAnalysis, Sweep
 from bayesdec_cli.sensitivity_analysis.report import describe, labels
-from bayesdec_cli.sensitivity_analysis.thresholds import Threshold, ThresholdAnalysis, Thresholds
+from bayesdec_cli.sensitivity_analysis.thresholds import ThresholdAnalysis, Thresholds
 
 _MOST_BARS = 15
 _MOST_LINES = 7
 _MOST_WINNERS = 23  # after these, two curves would look alike
 _MOST_INPUTS = 2
+_BEYOND = 1.25  # times the least change that turns the decision: how far its axis must reach
+_SAME = 1e-9  # relative: amounts that differ only by rounding
 _NEAR = 3  # times the widest gap of a runner-up
 _CROWDED = 0.2  # of the swing: gaps below this are too small to see beside it
 
 
-def thresholds(result: ThresholdAnalysis) -> Tornado:
-    def change(each: Thresholds, side: Threshold | None, bound: float) -> float:
-        reach = (side.value if side else bound) - each.value
-        return float(np.clip(100 * reach / each.scale, -100, 100))
+def thresholds(result: ThresholdAnalysis) -> Leeway:
+    shown = result.inputs[:_MOST_BARS]
+    least = shown[0].relative_change
+    reach = float(np.ceil(_BEYOND * least)) if 1 < _BEYOND * least < np.inf else 1
+    title = f"How near the decision is to changing{if_some(shown, len(result.inputs), 'input')}"
+    rows = [_leeway(result, each, reach) for each in shown]
+    return Leeway(title, PercentAxis("change in the input"), reach, rows)
 
-    swings = []
-    for each in result.inputs[:_MOST_BARS]:
-        low, high = each.bounds
-        down, up = change(each, each.below, low), change(each, each.above, high)
-        swings.append(Swing(each.name, down, up))
-    which = if_some(swings, len(result.inputs), "input")
-    title = f"The changes that leave the decision as it is{which}"
-    return Tornado(title, "change in the input (%, up to 100)", 0, swings)
+
+def _leeway(result: ThresholdAnalysis, each: Thresholds, reach: float) -> LeewayRow:
+    def change(value: float) -> float:
+        return (value - each.value) / each.scale
+
+    now, *texts = distinct([each.value, *each.switches])
+    stays, changes, notes = [], [], []
+    ways = "below", "from" if each.whole else "above"
+    for way, side, bound in zip(ways, (each.below, each.above), each.bounds, strict=True):
+        end = float(np.clip(change(bound), -reach, reach))
+        if side:
+            notes.append(f"{way} {texts.pop(0)}: {describe(result, side.decision)}")
+        if side and abs(change(side.value)) <= reach:
+            changes.append((change(side.value), end))
+            end = change(side.value)
+        stays.append(end)
+    return LeewayRow(each.name, f"now {now}", (stays[0], stays[1]), changes, notes or ["no switch"])
 
 
 def one_way(result: OneWayAnalysis) -> Iterator[Panel]:
@@ -52,12 +79,26 @@ def one_way(result: OneWayAnalysis) -> Iterator[Panel]:
 
 
 def _tornado(result: OneWayAnalysis) -> Tornado:
-    swings = [
-        Swing(sweep.name, sweep.optima.min(), sweep.optima.max())
-        for sweep in result.ranked[:_MOST_BARS]
-    ]
+    swings = []
+    for sweep in result.ranked[:_MOST_BARS]:
+        low, high, now = labels(sweep, [sweep.edges[0], sweep.edges[-1], sweep.value])
+        swings.append(Swing(sweep.name, f"{low} to {high}, now {now}", [_bar(sweep, sweep.optima)]))
     title = f"How far {some(swings, len(result.inputs), 'input')} can move the answer"
-    return Tornado(title, phrases.axis(result.measure), result.optimum, swings)
+    now = Mark(f"now: {phrases.money(result.measure, result.optimum)}", result.optimum)
+    return Tornado(title, phrases.axis(result.measure), now, ["deciding again"], swings)
+
+
+def _bar(sweep: Sweep, amounts: Array) -> tuple[Mark, Mark]:
+    """Its ends are labelled with the values of the input that give them."""
+    # Where an amount holds over a stretch, the end of the range stands for that stretch.
+    order = np.array([0, -1, *range(1, len(amounts) - 1)])
+    ends = []
+    for amount in (np.nanmin(amounts), np.nanmax(amounts)):
+        at = order[np.isclose(amounts[order], amount, rtol=_SAME, atol=0).argmax()]
+        ends.append(Mark(labels(sweep, [sweep.curve[at].value])[0], float(amount)))
+    if ends[0].label == ends[1].label:
+        return ends[0]._replace(label=""), ends[1]._replace(label="any")
+    return ends[0], ends[1]
 
 
 def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
@@ -67,14 +108,12 @@ def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
         yield _acceptability(result, sweep)
         evpi = _curve(sweep, "EVPI", [point.evpi for point in sweep.curve])
         title = "The value of perfect information"
-        yield Chart(
-            title, sweep.name, phrases.axis(sweep.measure, "EVPI"), [evpi], marks=_marks(sweep)
-        )
+        yield _chart(sweep, title, phrases.axis(sweep.measure, "EVPI"), [evpi])
     places = [_place(point) for point in sweep.curve]
     if names := list(places[0])[:_MOST_LINES]:
         curves = [_curve(sweep, name, [each[name] for each in places]) for name in names]
         title = "The answer" + if_some(names, len(places[0]), "estimate")
-        yield Chart(title, sweep.name, "estimate or point", curves)
+        yield _chart(sweep, title, "estimate or point", curves)
 
 
 def _place(point: CurvePoint) -> dict[str, float]:
@@ -87,50 +126,53 @@ def _curve(sweep: Sweep, label: str, values: Any) -> Curve:
     return Curve(label, x, np.array(values, dtype=float))
 
 
-def _marks(sweep: Sweep) -> list[Mark]:
-    """The switches, unless there are too many to read."""
-    pairs = zip(labels(sweep, sweep.switches), sweep.switches, strict=True)
-    return [Mark(*pair) for pair in pairs] if len(sweep.intervals) <= _MOST_LINES else []
+def _chart(sweep: Sweep, title: str, label: str, curves: list[Curve]) -> Chart:
+    """Today's value is marked, and so are the switches unless there are too many to read."""
+    switches = sweep.switches if len(sweep.intervals) <= _MOST_LINES else []
+    now, *texts = labels(sweep, [sweep.value, *switches])
+    marks = [Mark(text, switch) for text, switch in zip(texts, switches, strict=True)]
+    if sweep.edges[0] <= sweep.value <= sweep.edges[-1]:
+        marks.append(Mark(f"now {now}", sweep.value, "now"))
+    name = PercentAxis(sweep.name) if sweep.is_probability else sweep.name
+    return Chart(title, name, label, curves, marks=marks)
 
 
 def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     sign, count = result.measure.sign, len(sweep.alternatives)
-    # A rival is followed only while it is near enough to leave the crossings visible.
-    worst_shown = (sign * sweep.optima).max() + (sweep.swing or np.inf)
-    lines = []
-    for name in (shown := _shown(result, sweep)):
-        losses = np.array([point.alternatives.get(name) for point in sweep.curve], dtype=float)
-        if (near := sign * losses <= worst_shown).any():
-            lines.append(_curve(sweep, name, np.where(near, losses, np.nan)))
-    title = phrases.sentence(phrases.expected(result.measure)) + if_some(lines, count, "choice")
-    label = phrases.axis(result.measure)
-    if shortfalls := _shortfalls(result, sweep, shown):
-        lines, label = shortfalls, phrases.axis(result.measure, "difference from the best")
-        title = phrases.sentence(f"{phrases.expected(result.measure)}, less that of the best")
-        title += if_some(lines, count, "choice")
-    elif not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES:
-        lines.append(_curve(sweep, "optimal", sweep.optima))
-    bands, marks = [], _marks(sweep)
-    if len(marks) == len(sweep.switches):
-        spans = zip(sweep.intervals, pairwise(sweep.edges), strict=False)
-        bands = [Band(describe(result, interval.decision), *ends) for interval, ends in spans]
+    names = _shown(result, sweep)
+    by_name = [[point.alternatives.get(name) for point in sweep.curve] for name in names]
+    losses = np.array(by_name, dtype=float).reshape(len(names), len(sweep.curve))
+    title, label = phrases.sentence(phrases.expected(result.measure)), phrases.axis(result.measure)
+    # The axis ends where a rival is so far behind that following it would hide the crossings.
+    if relative := _are_crowded(result, sweep, losses):
+        losses, title = losses - sweep.optima, f"{title}, less that of the best"
+        label = phrases.axis(result.measure, "difference from the best")
+        runner_up, nearest = np.sort(abs(losses), axis=0)[1], abs(losses).min(axis=1)
+        worst = _NEAR * max(*runner_up, *nearest)
     else:
-        title += f"; its {len(sweep.switches):,} switches are not marked"
-    return Chart(title, sweep.name, label, lines, bands, marks)
+        worst = (sign * sweep.optima).max() + (np.ptp(sweep.optima) or np.inf)
+    rows = zip(names, losses, strict=True)
+    lines = [_curve(sweep, name, row) for name, row in rows if (sign * row <= worst).any()]
+    title += if_some(lines, count, "choice")
+    if not relative and (not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES):
+        lines.append(_curve(sweep, "optimal", sweep.optima))
+    chart, heights = _chart(sweep, title, label, lines), sign * np.array([c.y for c in lines])
+    if np.nanmax(heights) > worst > np.nanmin(heights):
+        low, high = sorted([sign * np.nanmin(heights), sign * worst])
+        chart = chart._replace(y_range=(low, high))
+    if len(sweep.intervals) > _MOST_LINES:
+        return chart._replace(title=f"{title}; its {len(sweep.switches):,} switches are not marked")
+    spans = zip(sweep.intervals, pairwise(sweep.edges), strict=False)
+    bands = [Band(describe(result, interval.decision), *ends) for interval, ends in spans]
+    return chart._replace(bands=bands)
 
 
-def _shortfalls(result: OneWayAnalysis, sweep: Sweep, names: list[str]) -> list[Curve]:
-    """How far each is behind the best; none unless their levels would lie on top of each other."""
-    losses = [[point.alternatives.get(name) for point in sweep.curve] for name in names]
-    if len(names) < 2 or sweep.curve[0].evsi is not None:
-        return []
-    gaps = np.array(losses, dtype=float) - sweep.optima
-    if not (_is_price(result, sweep) or abs(gaps).max() < _CROWDED * sweep.swing):
-        return []
-    # Each is followed only while it is near enough to leave the runner-up's gap visible.
-    runner_up, nearest = np.sort(abs(gaps), axis=0)[1], abs(gaps).min(axis=1)
-    near = np.where(abs(gaps) > _NEAR * max(*runner_up, *nearest), np.nan, gaps)
-    return [_curve(sweep, name, gap) for name, gap in zip(names, near, strict=True)]
+def _are_crowded(result: OneWayAnalysis, sweep: Sweep, losses: Array) -> bool:
+    """Whether the choices' lines would lie on top of each other, so that their gaps show more."""
+    if len(losses) < 2 or sweep.curve[0].evsi is not None:
+        return False
+    widest = abs(losses - sweep.optima).max()
+    return _is_price(result, sweep) or bool(widest < _CROWDED * sweep.swing)
 
 
 def _is_price(result: OneWayAnalysis, sweep: Sweep) -> bool:
@@ -158,7 +200,7 @@ def _acceptability(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     if _is_price(result, sweep):
         curves.append(_acceptability_frontier(sweep))
     title = "The chance that each action is best"
-    return Chart(title, sweep.name, "probability", curves, marks=_marks(sweep))
+    return _chart(sweep, title, PercentAxis("probability"), curves)
 
 
 def _acceptability_frontier(sweep: Sweep) -> Curve:

@@ -1,0 +1,69 @@
+"""Panels with a row for each input, drawn with matplotlib."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from bayesdec_cli.output.marks_image import PENS
+from bayesdec_cli.output.panels import Leeway, Tornado
+from bayesdec_cli.output.text import printable
+
+_SHADES = ("#2F3B52", "#AEB8CC")  # unlike the colour of any action
+_CHANGED: Any = {"facecolor": "#F3C9C4", "edgecolor": "#B3261E", "hatch": "//", "linewidth": 0}
+_BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+_LABEL_WIDTH = 36  # letters
+_NOTE_WIDTH = 34
+
+
+def draw_tornado(tornado: Tornado, axes: Axes) -> list[tuple[Any, str]]:
+    """Returns the entries of its legend."""
+    thickness = 0.76 / len(tornado.series)
+    for row, swing in enumerate(tornado.swings):
+        for index, (low, high) in enumerate(swing.bars):
+            y = row + thickness * (index + 0.5) - 0.38
+            shade = _SHADES[index]
+            axes.barh(y, high.x - low.x, 0.9 * thickness, low.x, color=shade, edgecolor=shade)
+            for end, side, align in ((low, -1, "right"), (high, 1, "left")):
+                style: Any = {"ha": align, "va": "center", "size": 11, "bbox": _BACKING}
+                axes.annotate(
+                    end.label, (end.x, y), (5 * side, 0), "data", "offset points", **style
+                )
+    _name_rows([(swing.label, swing.detail) for swing in tornado.swings], axes)
+    axes.use_sticky_edges = False
+    axes.margins(x=0.04 + 0.02 * max(len(e.label) for s in tornado.swings for e in sum(s.bars, ())))
+    now = axes.axvline(tornado.now.x, **PENS["now"])
+    keys = [(Patch(color=c), name) for c, name in zip(_SHADES, tornado.series, strict=False)]
+    return [*keys, (now, tornado.now.label)]
+
+
+def draw_leeway(leeway: Leeway, axes: Axes) -> list[tuple[Any, str]]:
+    """Returns the entries of its legend."""
+    for y, row in enumerate(leeway.rows):
+        stays = axes.plot(row.stays, (y, y), color="0.6", linewidth=1.5)[0]
+        for switch, end in row.changes:
+            axes.barh(y, end - switch, 0.5, switch, **_CHANGED)
+            axes.plot((switch, switch), (y - 0.3, y + 0.3), color=_CHANGED["edgecolor"], lw=2.5)
+        notes = "\n".join(_cut(note, _NOTE_WIDTH) for note in row.notes)
+        axes.text(1.02, y, notes, transform=axes.get_yaxis_transform(), va="center", size=11)
+    _name_rows([(row.label, row.detail) for row in leeway.rows], axes)
+    axes.set_xlim(-leeway.reach, leeway.reach)
+    now = axes.axvline(0, **PENS["now"])
+    return [(now, "now"), (stays, Leeway.STAYS), (Patch(**_CHANGED), Leeway.CHANGES)]
+
+
+def _name_rows(rows: Sequence[tuple[str, str]], axes: Axes) -> None:
+    names = [f"{_cut(name, _LABEL_WIDTH, middle=True)}\n{detail}" for name, detail in rows]
+    axes.set_yticks(range(len(rows)), names, size=11)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def _cut(text: str, width: int, *, middle: bool = False) -> str:
+    """A long name loses its middle, since both of its ends tell it from the others."""
+    if len(text := printable(text)) <= width:
+        return text
+    kept = width // 2 * middle
+    return f"{text[: width - kept - 1]}…{text[len(text) - kept :]}"
