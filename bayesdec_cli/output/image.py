@@ -99,7 +99,8 @@ def to_figure(title: str, panels: Sequence[Panel]) -> Figure:
 def _stacked(title: str, panels: Sequence[Plot]) -> Figure:
     heights = list(map(_height, panels))
     with matplotlib.rc_context(_settings()):
-        figure = _Picture(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
+        layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+        figure = _Picture(figsize=(_WIDTH, sum(heights) + 0.5), layout=layout)
         figure.suptitle(_wrapped(title, 80), fontsize=15)
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
         key = Key()
@@ -109,7 +110,7 @@ def _stacked(title: str, panels: Sequence[Plot]) -> Figure:
                 _add_legend(legend, panel, axes)
         # What depends on the width of the axes comes once the legends have taken their share.
         with warnings.catch_warnings(action="ignore"):  # saving gives the same ones again
-            ConstrainedLayoutEngine().execute(figure)
+            layout.execute(figure)
             for panel, axes in zip(panels, grid, strict=True):
                 _fit(panel, axes, figure)
     return figure
@@ -173,7 +174,7 @@ def _wrapped(text: str, width: int) -> str:
 
 
 def label_axis(axis: Axis, label: str, width: int = 100) -> None:
-    """Ticks are written as tables write numbers, and as money or percentages if the label says so."""
+    """Ticks are written as tables write numbers: as money or percentages, if the label is."""
     axis.set_label_text(_wrapped(label, width))
     axis.set_major_formatter(_Ticks(label))
 

@@ -10,9 +10,10 @@ from bayesdec_cli.output.marks_image import PENS
 from bayesdec_cli.output.panels import Leeway, Tornado
 from bayesdec_cli.output.text import printable
 
-_SHADES = ("#2F3B52", "#AEB8CC")  # unlike the colour of any action
+_SHADES = ("#5B5F97", "#C5C7E2")  # unlike the colour of any action
 _CHANGED: Any = {"facecolor": "#F3C9C4", "edgecolor": "#B3261E", "hatch": "//", "linewidth": 0}
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+_END_LABEL: Any = {"textcoords": "offset points", "va": "center", "size": 11, "bbox": _BACKING}
 _LABEL_WIDTH = 36  # letters
 _NOTE_WIDTH = 34
 
@@ -26,10 +27,7 @@ def draw_tornado(tornado: Tornado, axes: Axes) -> list[tuple[Any, str]]:
             shade = _SHADES[index]
             axes.barh(y, high.x - low.x, 0.9 * thickness, low.x, color=shade, edgecolor=shade)
             for end, side, align in ((low, -1, "right"), (high, 1, "left")):
-                style: Any = {"ha": align, "va": "center", "size": 11, "bbox": _BACKING}
-                axes.annotate(
-                    end.label, (end.x, y), (5 * side, 0), "data", "offset points", **style
-                )
+                axes.annotate(end.label, (end.x, y), (5 * side, 0), ha=align, **_END_LABEL)
     _name_rows([(swing.label, swing.detail) for swing in tornado.swings], axes)
     axes.use_sticky_edges = False
     axes.margins(x=0.04 + 0.02 * max(len(e.label) for s in tornado.swings for e in sum(s.bars, ())))

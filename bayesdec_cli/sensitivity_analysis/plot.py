@@ -1,5 +1,6 @@
 """The expected loss along an input, acceptability curves, and tornadoes."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import fold
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.numbers import distinct
+from bayesdec_cli.output.numbers import DIGITS
 from bayesdec_cli.output.panels import (
     Band,
     Chart,
@@ -21,6 +22,7 @@ from bayesdec_cli.output.panels import (
     PercentAxis,
     Swing,
     Tornado,
+    figures,
 )
 from bayesdec_cli.output.phrases import if_some, some
 from bayesdec_cli.sensitivity_analysis.one_way import CurvePoint, OneWayAnalysis, Sweep
@@ -32,7 +34,6 @@ _MOST_LINES = 7
 _MOST_WINNERS = 23  # after these, two curves would look alike
 _MOST_INPUTS = 2
 _BEYOND = 1.25  # times the least change that turns the decision: how far its axis must reach
-_SAME = 1e-9  # relative: amounts that differ only by rounding
 _NEAR = 3  # times the widest gap of a runner-up
 _CROWDED = 0.2  # of the swing: gaps below this are too small to see beside it
 
@@ -43,14 +44,15 @@ def thresholds(result: ThresholdAnalysis) -> Leeway:
     reach = float(np.ceil(_BEYOND * least)) if 1 < _BEYOND * least < np.inf else 1
     title = f"How near the decision is to changing{if_some(shown, len(result.inputs), 'input')}"
     rows = [_leeway(result, each, reach) for each in shown]
-    return Leeway(title, PercentAxis("change in the input"), reach, rows)
+    return Leeway(title, PercentAxis("relative change"), reach, rows)
 
 
 def _leeway(result: ThresholdAnalysis, each: Thresholds, reach: float) -> LeewayRow:
     def change(value: float) -> float:
         return (value - each.value) / each.scale
 
-    now, *texts = distinct([each.value, *each.switches])
+    axis = PercentAxis() if each.is_probability else ""
+    now, *texts = figures(axis, [each.value, *each.switches], 3 if each.is_probability else DIGITS)
     stays, changes, notes = [], [], []
     ways = "below", "from" if each.whole else "above"
     for way, side, bound in zip(ways, (each.below, each.above), each.bounds, strict=True):
@@ -79,26 +81,31 @@ def one_way(result: OneWayAnalysis) -> Iterator[Panel]:
 
 
 def _tornado(result: OneWayAnalysis) -> Tornado:
-    swings = []
-    for sweep in result.ranked[:_MOST_BARS]:
+    shown, swings = result.ranked[:_MOST_BARS], []
+    for sweep in shown:
         low, high, now = labels(sweep, [sweep.edges[0], sweep.edges[-1], sweep.value])
-        swings.append(Swing(sweep.name, f"{low} to {high}, now {now}", [_bar(sweep, sweep.optima)]))
+        bars = [_bar(sweep, {point.value: point.optimum for point in sweep.points})]
+        if sweep.held:
+            bars.append(_bar(sweep, {point.value: point.held for point in sweep.points}))
+        swings.append(Swing(sweep.name, f"{low} to {high}, now {now}", bars))
     title = f"How far {some(swings, len(result.inputs), 'input')} can move the answer"
-    now = Mark(f"now: {phrases.money(result.measure, result.optimum)}", result.optimum)
-    return Tornado(title, phrases.axis(result.measure), now, ["deciding again"], swings)
+    title += ", and the value at each end"
+    today = Mark(f"now: {phrases.money(result.measure, result.optimum)}", result.optimum)
+    series = ["deciding again", "today's policy held"][: max(len(each.bars) for each in swings)]
+    return Tornado(title, phrases.axis(result.measure), today, series, swings)
 
 
-def _bar(sweep: Sweep, amounts: Array) -> tuple[Mark, Mark]:
-    """Its ends are labelled with the values of the input that give them."""
+def _bar(sweep: Sweep, amounts: dict[float, float]) -> tuple[Mark, Mark]:
+    """From the least amount to the most, each labelled with the input's value that gives it."""
+    least, most = np.nanmin([*amounts.values()]), np.nanmax([*amounts.values()])
+    if math.isclose(least, most):
+        return Mark("", least), Mark("any", most)
     # Where an amount holds over a stretch, the end of the range stands for that stretch.
-    order = np.array([0, -1, *range(1, len(amounts) - 1)])
-    ends = []
-    for amount in (np.nanmin(amounts), np.nanmax(amounts)):
-        at = order[np.isclose(amounts[order], amount, rtol=_SAME, atol=0).argmax()]
-        ends.append(Mark(labels(sweep, [sweep.curve[at].value])[0], float(amount)))
-    if ends[0].label == ends[1].label:
-        return ends[0]._replace(label=""), ends[1]._replace(label="any")
-    return ends[0], ends[1]
+    values = [sweep.edges[0], sweep.edges[-1], *amounts]
+    low, high = labels(
+        sweep, [next(x for x in values if math.isclose(amounts[x], end)) for end in (least, most)]
+    )
+    return Mark(low, least), Mark(high, most)
 
 
 def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
@@ -106,10 +113,10 @@ def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
         yield _losses(result, sweep)
     if sweep.curve[0].probability_best:
         yield _acceptability(result, sweep)
-        evpi = _curve(sweep, "EVPI", [point.evpi for point in sweep.curve])
+        evpi = _curve(sweep, "EVPI", [point.evpi for point in sweep.points])
         title = "The value of perfect information"
         yield _chart(sweep, title, phrases.axis(sweep.measure, "EVPI"), [evpi])
-    places = [_place(point) for point in sweep.curve]
+    places = [_place(point) for point in sweep.points]
     if names := list(places[0])[:_MOST_LINES]:
         curves = [_curve(sweep, name, [each[name] for each in places]) for name in names]
         title = "The answer" + if_some(names, len(places[0]), "estimate")
@@ -122,7 +129,7 @@ def _place(point: CurvePoint) -> dict[str, float]:
 
 
 def _curve(sweep: Sweep, label: str, values: Any) -> Curve:
-    x = np.array([point.value for point in sweep.curve])
+    x = np.array([point.value for point in sweep.points])
     return Curve(label, x, np.array(values, dtype=float))
 
 
@@ -140,8 +147,8 @@ def _chart(sweep: Sweep, title: str, label: str, curves: list[Curve]) -> Chart:
 def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     sign, count = result.measure.sign, len(sweep.alternatives)
     names = _shown(result, sweep)
-    by_name = [[point.alternatives.get(name) for point in sweep.curve] for name in names]
-    losses = np.array(by_name, dtype=float).reshape(len(names), len(sweep.curve))
+    by_name = [[point.alternatives.get(name) for point in sweep.points] for name in names]
+    losses = np.array(by_name, dtype=float).reshape(len(names), len(sweep.points))
     title, label = phrases.sentence(phrases.expected(result.measure)), phrases.axis(result.measure)
     # The axis ends where a rival is so far behind that following it would hide the crossings.
     if relative := _are_crowded(result, sweep, losses):
@@ -157,6 +164,7 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     if not relative and (not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES):
         lines.append(_curve(sweep, "optimal", sweep.optima))
     chart, heights = _chart(sweep, title, label, lines), sign * np.array([c.y for c in lines])
+    chart = chart._replace(marks=[*chart.marks, *_best(sweep)])
     if np.nanmax(heights) > worst > np.nanmin(heights):
         low, high = sorted([sign * np.nanmin(heights), sign * worst])
         chart = chart._replace(y_range=(low, high))
@@ -165,6 +173,14 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     spans = zip(sweep.intervals, pairwise(sweep.edges), strict=False)
     bands = [Band(describe(result, interval.decision), *ends) for interval, ends in spans]
     return chart._replace(bands=bands)
+
+
+def _best(sweep: Sweep) -> list[Mark]:
+    """Only where it is better than both ends of the range, as a bid or a sample size can be."""
+    best = sweep.best
+    if not best or any(math.isclose(best.optimum, end) for end in sweep.optima[[0, -1]]):
+        return []
+    return [Mark(f"best {labels(sweep, [best.value])[0]}", best.value, "best")]
 
 
 def _are_crowded(result: OneWayAnalysis, sweep: Sweep, losses: Array) -> bool:
@@ -181,7 +197,7 @@ def _is_price(result: OneWayAnalysis, sweep: Sweep) -> bool:
 
 def _shown(result: OneWayAnalysis, sweep: Sweep) -> list[str]:
     """Along the price of effect, every action that can win. Every chart has the same ones."""
-    chances = (point.probability_best or {} for point in sweep.curve)
+    chances = (point.probability_best or {} for point in sweep.points)
     winners = {name for each in chances for name, chance in each.items() if chance}
     winners |= {str(interval.decision) for interval in sweep.intervals}
     wanted = min(len(winners), _MOST_WINNERS) if _is_price(result, sweep) else 0
@@ -190,7 +206,7 @@ def _shown(result: OneWayAnalysis, sweep: Sweep) -> list[str]:
 
 def _acceptability(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     """The actions that are left out share one curve, so that the chances still sum to 1."""
-    chances = [point.probability_best or {} for point in sweep.curve]
+    chances = [point.probability_best or {} for point in sweep.points]
     shown = _shown(result, sweep)
     curves = [_curve(sweep, name, [each[name] for each in chances]) for name in shown]
     if others := [name for name in sweep.alternatives if name not in shown]:
@@ -207,7 +223,7 @@ def _acceptability_frontier(sweep: Sweep) -> Curve:
     """The chance of the action that is best on average. It breaks at each switch."""
     pieces: list[tuple[float, float]] = []
     for interval, (low, high) in zip(sweep.intervals, pairwise(sweep.edges), strict=True):
-        inside = (point for point in sweep.curve if low <= point.value <= high)
+        inside = (point for point in sweep.points if low <= point.value <= high)
         pieces += [(p.value, (p.probability_best or {})[interval.decision]) for p in inside]
         pieces.append((high, np.nan))
     x, y = np.array(pieces).T

@@ -52,6 +52,7 @@ class Thresholds(Record):
     scale: Detail[float]  # what that change is relative to
     bounds: Detail[tuple[float, float]]  # within which the input makes sense
     whole: Detail[bool]
+    is_probability: Detail[bool]
     tried: Detail[int]  # about how many values each way, unless the search was exhaustive
 
 
@@ -99,6 +100,7 @@ def _thresholds(variation: Variation) -> Thresholds:
         scale=scale,
         bounds=(varied.low, varied.high),
         whole=variation.whole,
+        is_probability=varied.is_probability,
         tried=len(_COARSE_SCAN if variation.is_coarse else _SCAN),
     )
 
