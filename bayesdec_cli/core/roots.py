@@ -10,6 +10,7 @@ from bayesdec_cli.core.arrays import Array
 _SECTIONS = np.linspace(0, 1, 9)
 _ROUNDING = 4e-16
 _MOST_PEAKS = 200
+_FIRST_SHARE = 0.01  # of a bracket: the least that the first step takes
 
 
 def peaks(function: Callable[[Array], Array], grid: Array) -> Array:
@@ -40,6 +41,30 @@ def first_true(test: Callable[[Array], Array], low: Array, high: Array, *, whole
         passed = test(middle)
         low, high = np.where(open_ & ~passed, middle, low), np.where(open_ & passed, middle, high)
     return high
+
+
+def root(function: Callable[[float], float], a: float, b: float, tolerance: float) -> float:
+    """A zero between two values at which the signs differ, by Chandrupatla's method.
+
+    It interpolates where the last three points allow that, and otherwise bisects.
+    """
+    at_a, at_b = function(a), function(b)
+    share = min(max(at_a / (at_a - at_b), _FIRST_SHARE), 1 - _FIRST_SHARE)
+    while True:
+        x = a + share * (b - a)
+        if ((at_x := function(x)) > 0) == (at_a > 0):
+            c, at_c = a, at_a
+        else:
+            c, at_c, b, at_b = b, at_b, a, at_a
+        a, at_a = x, at_x
+        least = tolerance + 2 * math.ulp(a)
+        if not at_a or abs(b - a) <= 2 * least:
+            return a + (b - a) * (at_a / (at_a - at_b))
+        along, rise, share = (a - b) / (c - b), (at_a - at_b) / (at_c - at_b), 0.5
+        if rise * rise < along and (1 - rise) * (1 - rise) < 1 - along:
+            share = at_a / (at_b - at_a) * at_c / (at_b - at_c)
+            share += (c - a) / (b - a) * at_a / (at_c - at_a) * at_b / (at_c - at_b)
+        share = min(max(share, least / abs(b - a)), 1 - least / abs(b - a))
 
 
 def bisect(

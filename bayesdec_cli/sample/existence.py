@@ -38,7 +38,8 @@ class UndefinedError(BayesdecError):
 
 def require_expectation(formula: Formula, unknowns: Unknowns) -> list[Formula]:
     """Returns margins for the rare events, if any, in which a small divisor adds much to it."""
-    held = unknowns.values(np.random.default_rng(0).standard_normal((unknowns.dimension, 5, 1)))
+    scores = np.random.default_rng(0).standard_normal((unknowns.dimension, 5, 1))
+    held = unknowns.values(scores) if unknowns.dimension > 1 else {}
     for name, belief in unknowns.beliefs.items():
         if not isinstance(belief, Distribution) or belief.discrete:
             continue

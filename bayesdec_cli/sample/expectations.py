@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.effort import Effort, effort
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.core.roots import first_true, peaks
 from bayesdec_cli.distributions.distribution import Distribution
@@ -19,6 +20,7 @@ from bayesdec_cli.sample.corners import corners, singular_parts
 from bayesdec_cli.sample.existence import NEGLIGIBLE, UndefinedError, defined
 from bayesdec_cli.sample.importance import adapt, survey
 from bayesdec_cli.sample.quasirandom import REPLICATES
+from bayesdec_cli.sample.surveyed import surveyed
 from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, average
 
 Pairs = tuple[tuple[str, Distribution | Points], ...]
@@ -46,7 +48,11 @@ def expect(formula: Formula, beliefs: Beliefs) -> Expectation:
     if not simpler.names:
         return Expectation(np.full(REPLICATES, total), 0.0, magnitude)
     rest = _joined("+", [term for term in terms if term.names])
-    replicates, error, size = _simulate(rest, _pairs(rest, beliefs))
+    pairs = _pairs(rest, beliefs)
+    if effort.get() is Effort.SURVEY and (found := surveyed(rest, dict(pairs))):
+        mean, error = found
+        return Expectation(np.full(REPLICATES, total + mean), error, magnitude + abs(mean))
+    replicates, error, size = _simulate(rest, pairs, effort.get() is Effort.FULL)
     return Expectation(replicates + total, error, magnitude + size)
 
 
@@ -71,6 +77,13 @@ def _integrate_out(formula: Formula, beliefs: Beliefs, known: set[str]) -> Formu
         if heavy := [name for name, mean in means.items() if not math.isfinite(mean)]:
             raise UndefinedError(f"it grows faster than the density of {heavy[0]} falls away")
         return formula.substitute(means)
+    if len(formula.names) == 1 and formula.degree({others[0]: 1}) == 2:
+        # A quadratic depends on the mean and the variance alone, so two points can stand for all.
+        belief = beliefs[others[0]]
+        if isinstance(belief, Distribution) and math.isfinite(belief.high - belief.low):
+            points = belief.mean + math.sqrt(belief.variance) * np.array([-1, 1])
+            halves = formula.array({others[0]: points}) / 2
+            return Formula.of("+", *halves.tolist())
     if others == formula.names and (parts := _exactly(formula, _pairs(formula, beliefs))):
         return Formula.of("-", *parts)
     if formula.symbol == "negate":
@@ -136,7 +149,11 @@ def _exactly(formula: Formula, beliefs: Pairs) -> tuple[float, float] | None:
     if not np.isfinite(values := of(formula)(middles)).all():
         missing = np.where(np.isfinite(values), 0, np.nan)
         defined(missing, belief.between(grid[:-1], grid[1:]), {name: middles})
-    knots = np.concatenate([[], *(landmarks(of(part), grid) for part in singular_parts(formula))])
+    found = (
+        (_zero_of_line if part.degree({name: 1}) <= 1 else landmarks)(of(part), grid)
+        for part in singular_parts(formula)
+    )
+    knots = np.concatenate([[], *found])
     parts = (w * np.array(expectation(each, of(formula), knots)) for w, each in belief.components)
     positive, negative = np.sum(list(parts), axis=0)
     return float(positive), float(negative)
@@ -147,6 +164,12 @@ def _support_size(belief: Distribution | Points) -> float:
         size = belief.high + 1 if belief.counted else len(belief.listed)
         return size if belief.variance else 1
     return len(belief.values)
+
+
+def _zero_of_line(line: Callable[[Array], Array], grid: Array) -> Array:
+    heights = line(grid)
+    at = np.flatnonzero(np.diff(heights > 0))
+    return np.asarray(grid[at] + np.diff(grid)[at] * (heights[at] / (heights[at] - heights[at + 1])))
 
 
 def landmarks(function: Callable[[Array], Array], grid: Array) -> Array:
@@ -180,7 +203,8 @@ def _rounding_near_one(
 
 
 @lru_cache(maxsize=256)
-def _simulate(formula: Formula, beliefs: Pairs) -> Expectation:
+def _simulate(formula: Formula, beliefs: Pairs, _in_full: bool) -> Expectation:
+    """The last argument keeps a rough result from being reused as a full one."""
     unknowns = Unknowns(dict(beliefs))
     function = unknowns.function(formula)
     points, weights = survey(unknowns.dimension)

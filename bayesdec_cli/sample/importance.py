@@ -5,6 +5,7 @@ normals is fitted to it, and each normal gets points by what it contributes.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from bayesdec_cli.sample.subsets import Function
 BLOCK = 1 << 14  # points at a time: few enough to stay in the processor's cache
 
 _RARE = 0.02
-_SCALES = (1, 1.6, 2.5, 4, 7)  # of the survey, which sees every event that is not narrow
+SCALES = (1, 1.6, 2.5, 4, 7)  # of the survey, which sees every event that is not narrow
 _PARTICLES = 1024
 _SETTLING_STEPS = 25  # for each dimension
 _INEFFICIENT = 60  # a relative variance at which the proposal is worth mending
@@ -66,10 +67,11 @@ class Sampler(NamedTuple):
         return points, weights
 
 
+@lru_cache(maxsize=8)
 def survey(dimension: int) -> tuple[Array, Array]:
     """Points near and very far, in that order, and weights that sum to about 1."""
-    components = [Component.spherical(dimension, scale) for scale in _SCALES]
-    return Sampler(Proposal.of(components, np.ones(len(_SCALES)), BLOCK)).draw(0, _PILOT_SEED)
+    components = [Component.spherical(dimension, scale) for scale in SCALES]
+    return Sampler(Proposal.of(components, np.ones(len(SCALES)), BLOCK)).draw(0, _PILOT_SEED)
 
 
 def adapt(size: Function, events: Sequence[Event], dimension: int) -> Sampler:
@@ -81,7 +83,7 @@ def adapt(size: Function, events: Sequence[Event], dimension: int) -> Sampler:
     for event in events:
         hits = points[event.axes][:, event.at(points) > 0]
         missed.append(0.0)
-        if (event.at(points[:, : BLOCK // len(_SCALES)]) > 0).mean() > _RARE:
+        if (event.at(points[:, : BLOCK // len(SCALES)]) > 0).mean() > _RARE:
             continue
         for particles in (_PARTICLES, BLOCK):  # Few may all end up in one part of a thin region.
             probability, inside = _find(event, hits, particles)
@@ -137,7 +139,7 @@ def _cover(event: Event, inside: Array, dimension: int, particles: int) -> list[
 
 def _matters(event: Event, size: Function, points: Array) -> bool:
     probability, inside, _ = subsets.reach(event.at, len(points), _PARTICLES, 0)
-    usual = size(points[:, : BLOCK // len(_SCALES)]).mean()
+    usual = size(points[:, : BLOCK // len(SCALES)]).mean()
     return bool(inside.size and probability * size(inside).mean() > _NEGLIGIBLE * usual)
 
 
@@ -145,7 +147,7 @@ def _allot(base: Component, fitted: list[Component], size: Function) -> Proposal
     """Half of the points or more stay with the base. The rest go by what each normal adds."""
     if not fitted:
         return Proposal([base], np.array([BLOCK]))
-    components = [base, Component.spherical(len(base.mean), _SCALES[2]), *fitted]
+    components = [base, Component.spherical(len(base.mean), SCALES[2]), *fitted]
     shares = np.array([len(fitted) / 2, len(fitted) / 8, *[1] * len(fitted)])
     trial = Proposal.of(components, shares, max(BLOCK, 64 * len(components)))
     points, weights = trial.draw(0, _PILOT_SEED)
@@ -162,7 +164,7 @@ def _allot(base: Component, fitted: list[Component], size: Function) -> Proposal
 def _mend(proposal: Proposal, size: Function) -> Iterator[Component]:
     """Normals for where the variance still comes from, such as a heavy tail."""
     dimension = len(proposal.components[0].mean)
-    wide = [Component.spherical(dimension, scale) for scale in _SCALES[1:]]
+    wide = [Component.spherical(dimension, scale) for scale in SCALES[1:]]
     counts = np.append(proposal.counts, [BLOCK // len(wide)] * len(wide))
     points, weights = Proposal([*proposal.components, *wide], counts).draw(0, _PILOT_SEED)
     sizes = size(points)

@@ -13,10 +13,16 @@ from bayesdec_cli.sample.standard_error import independent_error
 REPLICATES = 16  # independent shifts of the sequence, whose scatter is the standard error
 TARGET_ERROR = 2.5e-5  # of a probability, which is then good to 1e-4
 RARE_ERROR = 4e-3  # relative, of what rests on rare events
+_MOST_KEPT = 1 << 17  # numbers in a stretch
 
 
 def normal_points(start: int, stop: int, dimension: int, seed: int) -> Array:
     """A stretch of one replicate: standard normal, of shape (dimension, points)."""
+    is_first = start == 0 and stop * dimension <= _MOST_KEPT
+    return (_kept_points if is_first else _points)(start, stop, dimension, seed).copy()
+
+
+def _points(start: int, stop: int, dimension: int, seed: int) -> Array:
     points = np.outer(_steps(dimension), np.arange(start, stop, dtype=float))
     points += np.random.default_rng(seed).random((dimension, 1))
     points -= np.floor(points)
@@ -26,6 +32,10 @@ def normal_points(start: int, stop: int, dimension: int, seed: int) -> Array:
     from scipy.special import ndtri
 
     return np.asarray(ndtri(np.maximum(points, math.ulp(1) / 16, out=points), out=points))
+
+
+# Every simulation starts with the same points, and sensitivity runs many.
+_kept_points = lru_cache(maxsize=4 * REPLICATES)(_points)
 
 
 @lru_cache

@@ -3,17 +3,19 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.effort import Effort, effort
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.normal_scores import FURTHEST, from_normal
 from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.sample.draws import Draws
-from bayesdec_cli.sample.importance import BLOCK, Event, Sampler
+from bayesdec_cli.sample.importance import BLOCK, Event, Sampler, survey
 from bayesdec_cli.sample.quasirandom import RARE_ERROR, TARGET_ERROR, doubling, replicate_error
 from bayesdec_cli.sample.subsets import Function
 
@@ -42,12 +44,11 @@ class Unknowns:
     def __init__(self, beliefs: Beliefs) -> None:
         self.beliefs = beliefs
         self.dimension = len(beliefs)
-        self._maps = {name: from_normal(belief) for name, belief in beliefs.items()}
 
     def values(self, z: Array, names: Sequence[str] | None = None) -> dict[str, Array]:
         names = list(self.beliefs) if names is None else names
         rows = zip(names, z.clip(-FURTHEST, FURTHEST), strict=True)
-        return {name: self._maps[name](row) for name, row in rows}
+        return {name: from_normal(self.beliefs[name])(row) for name, row in rows}
 
     def function(self, formula: Formula, names: Sequence[str] | None = None) -> Function:
         """A formula as a function of the coordinates of some unknowns, or of all."""
@@ -74,6 +75,12 @@ class Unknowns:
         weights = np.prod(masses, axis=0).ravel() if masses else np.ones(1)
         columns = {name: x[weights > 0] for name, x in zip(self.beliefs, values, strict=True)}
         return Draws(columns, weights[weights > 0] / weights.sum())
+
+
+@lru_cache(maxsize=64)
+def surveyed_values(belief: Distribution | Points, axis: int, dimension: int) -> Array:
+    """Of one unknown, at the points of the survey."""
+    return from_normal(belief)(survey(dimension)[0][axis].clip(-FURTHEST, FURTHEST))
 
 
 class Averages(NamedTuple):
@@ -115,6 +122,7 @@ def average(
         work = size * (sampler.cost + len(totals) + _PROCEDURE_COST * procedures)
         steady = error <= RARE_ERROR * distance
         firm = max([error / (math.sqrt(square) or 1), *others]) <= TARGET_ERROR
+        firm |= effort.get() is not Effort.FULL
         if (steady and (firm or 2 * work > _USUAL_WORK)) or 2 * work > _MOST_WORK:
             break
     replicates[2] += centre

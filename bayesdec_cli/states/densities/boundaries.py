@@ -16,6 +16,7 @@ from bayesdec_cli.distributions.distribution import survey
 from bayesdec_cli.states.densities.likelihood import Densities
 
 _SECTIONS = np.arange(1, 16) / 16
+_BESIDE = np.outer([-1, 1], 0.25 ** np.arange(2, 22)).ravel()
 _MOST_DIPS = 1_000  # more than this are rounding's doing
 _BLOCK_CELLS = 1 << 20
 # Regrets below this are near underflow. They tie, and are then weighed again on their own.
@@ -72,7 +73,7 @@ class _Line:
         for _ in range(_MOST_REFINEMENTS):
             clear = known.at(self.unambiguous(known))
             open_ = np.flatnonzero((np.diff(clear.choice) != 0) | _near_misses(clear))
-            inner = clear.x[open_, None] + np.diff(clear.x)[open_, None] * _SECTIONS
+            inner = clear.x[open_, None] + np.diff(clear.x)[open_, None] * _shares(clear, open_)
             fresh = np.setdiff1d(np.round(inner) if self.discrete else inner, known.x)
             if not self.discrete:
                 fresh = fresh[~np.isin(fresh, self.breaks) & (abs(fresh) >= _NEAR_UNDERFLOW)]
@@ -154,6 +155,17 @@ class _Line:
         # Digits that rounding alone put there are dropped, so that 0 is not shown as 1e-17.
         shorter = [0.0, *(float(f"{x:.{digits}g}") for digits in range(1, 18))]
         return next(each for each in shorter if abs(each - x) <= (high - low) / 200)
+
+
+def _shares(clear: _Comparison, gaps: Array) -> Array:
+    """How far across each gap to look: evenly, and close to where the margins would cross."""
+    choice = clear.choice
+    before, after = clear.margin[gaps, choice[gaps + 1]], clear.margin[gaps + 1, choice[gaps]]
+    with np.errstate(invalid="ignore"):
+        crossing = np.nan_to_num(before / (before + after), nan=0.5)
+    beside = crossing[:, None] + _BESIDE
+    beside[(beside <= 0) | (beside >= 1)] = 0.5
+    return np.hstack([np.tile(_SECTIONS, (len(gaps), 1)), beside])
 
 
 def _near_misses(clear: _Comparison) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array, from_logs, normalised
 from bayesdec_cli.core.bayes import first_of, weigh
+from bayesdec_cli.core.effort import Effort, effort
 from bayesdec_cli.distributions.multinormal import Gaussians, MultiNormal
 from bayesdec_cli.sample.quasirandom import (
     RARE_ERROR,
@@ -20,7 +21,7 @@ from bayesdec_cli.sample.quasirandom import (
 from bayesdec_cli.states.problem import StatesProblem
 
 _MOST_WORK = 3e9  # points x normals x the cost of one density
-_BLOCK = 1 << 13
+_BLOCK, _ROUGH_BLOCK = 1 << 13, 1 << 10
 _RARE = 0.02
 _LEAST_REGRET = 1e-250  # beside the largest
 _NEGLIGIBLE = 1e-4  # beside the largest part of the regret
@@ -54,13 +55,14 @@ def simulate_confusion(
         return total
 
     cost = len(sources) ** 2 * (12 + gaussians.dimension)
-    block = min(_BLOCK, max(256, int(_MOST_WORK / cost / REPLICATES)))
+    is_rough = effort.get() is not Effort.FULL
+    block = min(_ROUGH_BLOCK if is_rough else _BLOCK, max(256, int(_MOST_WORK / cost / REPLICATES)))
     for size, totals in doubling(sums, block):
         replicates = normalised(totals.transpose(2, 0, 1)).T  # (actions, states, replicates)
         chance_error = replicate_error(problem.prior @ replicates).max()
         regrets = np.einsum("asr,as->r", replicates, regret)
         error = float(replicate_error(regrets))
-        firm = chance_error < TARGET_ERROR and error <= RARE_ERROR * regrets.mean()
+        firm = (is_rough or chance_error < TARGET_ERROR) and error <= RARE_ERROR * regrets.mean()
         if firm or 2 * size * cost > _MOST_WORK:
             break
     note = f"the chance of each action is simulated, to within about {2 * chance_error:.1g}"
