@@ -169,7 +169,9 @@ def _support_size(belief: Distribution | Points) -> float:
 def _zero_of_line(line: Callable[[Array], Array], grid: Array) -> Array:
     heights = line(grid)
     at = np.flatnonzero(np.diff(heights > 0))
-    return np.asarray(grid[at] + np.diff(grid)[at] * (heights[at] / (heights[at] - heights[at + 1])))
+    return np.asarray(
+        grid[at] + np.diff(grid)[at] * (heights[at] / (heights[at] - heights[at + 1]))
+    )
 
 
 def landmarks(function: Callable[[Array], Array], grid: Array) -> Array:

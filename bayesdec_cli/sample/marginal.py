@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from bayesdec_cli.core.effort import Effort, effort
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.sample.draws import Draws
@@ -14,7 +15,7 @@ from bayesdec_cli.sample.importance import BLOCK
 from bayesdec_cli.sample.quasirandom import normal_points
 from bayesdec_cli.sample.unknowns import Beliefs, Unknowns
 
-_POINTS = 1 << 20
+_POINTS, _ROUGH_POINTS = 1 << 20, 1 << 17
 _RAREST_REPEAT = 1e-2  # a formula is discrete if less than this share of its values come just once
 
 
@@ -59,18 +60,19 @@ class Marginal(Points):
 
 def marginal(formula: Formula, beliefs: Beliefs) -> Marginal:
     """Raises `UndefinedError` if the formula may have no value."""
-    return _marginal(formula, tuple((name, beliefs[name]) for name in formula.names))
+    size = _POINTS if effort.get() is Effort.FULL else _ROUGH_POINTS
+    return _marginal(formula, tuple((name, beliefs[name]) for name in formula.names), size)
 
 
 @lru_cache(maxsize=8)
-def _marginal(formula: Formula, beliefs: Pairs) -> Marginal:
+def _marginal(formula: Formula, beliefs: Pairs, size: int) -> Marginal:
     unknowns = Unknowns(dict(beliefs))
     if every := unknowns.every_combination():
         blocks = iter([every])
     else:
-        starts = range(0, _POINTS, BLOCK)
+        starts = range(0, size, BLOCK)
         scores = (normal_points(at, at + BLOCK, unknowns.dimension, 0) for at in starts)
-        blocks = (Draws(unknowns.values(z), np.full(BLOCK, 1 / _POINTS)) for z in scores)
+        blocks = (Draws(unknowns.values(z), np.full(BLOCK, 1 / size)) for z in scores)
     found = []
     for columns, weights, *_ in blocks:
         assert weights is not None
@@ -78,6 +80,6 @@ def _marginal(formula: Formula, beliefs: Pairs) -> Marginal:
     values, counts = np.unique(sample := np.concatenate(found), return_counts=True)
     if every:
         counts = np.bincount(np.searchsorted(values, sample), every.weights)
-    elif (counts == 1).sum() > _RAREST_REPEAT * _POINTS and (values % 1).any():
+    elif (counts == 1).sum() > _RAREST_REPEAT * size and (values % 1).any():
         return Marginal(Points(np.repeat(values, counts)), formula, unknowns.beliefs)
     return Marginal(Points(values, counts / counts.sum(), discrete=True), formula, unknowns.beliefs)

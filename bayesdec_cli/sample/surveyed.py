@@ -13,6 +13,7 @@ from bayesdec_cli.sample.unknowns import Beliefs, surveyed_values
 
 _ENOUGH = 30  # effective points, for the scatter among them to be trusted
 _SEEN = 2.5  # standard deviations: each part of the survey has many points beyond, in any direction
+_GROWTH = 1e3  # beyond the point that adds most, which marks a heavy tail
 _USUAL = 256  # of the first points, which lie in the bulk
 
 
@@ -31,7 +32,8 @@ def surveyed(formula: Formula, beliefs: Beliefs) -> tuple[float, float] | None:
         return None
     mean = float(values @ weights)
     parts = abs(values - mean) * weights
-    if 0 < _effective_size(parts) < _ENOUGH and not formula.is_comparison:
+    keeps_growing = np.ptp(values) > _GROWTH * abs(values[parts.argmax()] - mean)
+    if keeps_growing and _effective_size(parts) < _ENOUGH:
         return None
     usual = {name: column[:_USUAL] for name, column in columns.items()}
     error = float(np.linalg.norm(parts)) + math.ulp(mean)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from bayesdec_cli.core.effort import Effort, working_at
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.ranges import Range
 from bayesdec_cli.kind import Options
@@ -35,12 +36,13 @@ def analyse(
         solution = kind.solve(problem, Options())
     inputs, untried = ([], []) if ranges else problem.origin.inputs(problem)
     result: OneWayAnalysis | ThresholdAnalysis
-    if ranges:
-        result = OneWayView.of(over_ranges(solution, ranges))
-    elif solution.decision is None:
-        result = OneWayView.of(over_default_ranges(solution, inputs))
-    else:
-        result = ThresholdView.of(threshold_analysis(solution, inputs))
+    with working_at(Effort.ROUGH):
+        if ranges:
+            result = OneWayView.of(over_ranges(solution, ranges))
+        elif solution.decision is None:
+            result = OneWayView.of(over_default_ranges(solution, inputs))
+        else:
+            result = ThresholdView.of(threshold_analysis(solution, inputs))
     if not result.inputs:
         raise problem.error("this problem has no number to vary; name some under 'parameters'")
     return replace(result, notes=(*solution.notes, *untried, *result.notes))

@@ -1,18 +1,22 @@
 """The values of an input at which the decision changes."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.core.roots import bisect
+from bayesdec_cli.core.result import Solution
+from bayesdec_cli.core.roots import bisect, root
 from bayesdec_cli.sensitivity_analysis.envelope import ROUNDING, Switch, between_corners
 from bayesdec_cli.sensitivity_analysis.variation import Variation
 
 # These two are relative.
 _NARROWEST = 1e-11  # of the intervals that a scan reports
 _SLOPE_STEP = 0.01
+
+_PATIENCE = 20  # solves, after which a lead within one standard error counts as 0
 
 
 def decisions_along(variation: Variation, scan: Array) -> Iterator[Switch]:
@@ -32,16 +36,23 @@ def switch_error(variation: Variation, switch: float) -> float:
     """The standard error of a switch: that of the lead there, over the lead's slope."""
     if not any((variation.solution.difference_errors or {}).values()):
         return 0.0
+    there = variation.choose(switch)  # first, while it is still at hand
     step = variation.whole or _SLOPE_STEP * (abs(switch) or variation.scale)
     low, high = (
         x if variation.is_valid(x, solved=True) else switch for x in (switch - step, switch + step)
     )
     below, above = variation.choose(low), variation.choose(high)
-    change = error = 0.0
-    for here, there in ((below, above), (above, below)):
-        change += float(here.alternatives[there.decision] - here.alternatives[here.decision])
-        error = max(error, (here.difference_errors or {}).get(there.decision, 0.0))
-    return float(error * (high - low) / change if change > 0 else step)
+    best = there.decision
+
+    def lead(solution: Solution, rival: Any) -> float:
+        return float(solution.alternatives[rival] - solution.alternatives[best])
+
+    changes = {each: abs(lead(above, each) - lead(below, each)) for each in there.alternatives}
+    if not (rivals := [each for each, change in changes.items() if change]):
+        return float(step)
+    rival = min(rivals, key=lambda each: lead(there, each) / changes[each])
+    left_over = 0.0 if variation.whole else lead(there, rival)
+    return math.hypot(_gap_error(there, rival), left_over) * (high - low) / changes[rival]
 
 
 def _scanned(variation: Variation, scan: list[float]) -> Iterator[Switch]:
@@ -94,22 +105,31 @@ def _tidied(switch: float) -> float:
 
 
 def _crossing(variation: Variation, start: float, end: float) -> float | None:
-    """Where the best actions at `start` and at `end` have the same loss.
+    """Where the best actions at `start` and at `end` have the same loss, if that is costly to ask.
 
-    Brent's method needs a fifth of the solves that bisection does, but is slow to import.
+    The root of the lead takes a fifth of the solves that bisection does.
     """
-    if not variation.solution.is_slow or variation.whole:
+    today = variation.solution
+    if not (today.is_slow or today.difference_errors) or variation.whole:
         return None
-    from scipy.optimize import brentq
-
     before, after = variation.decision(start), variation.decision(end)
+    tries = count()
 
     @cache
     def lead(x: float) -> float:
-        losses = variation.choose(x).alternatives
-        return float(losses[after] - losses[before])
+        solution = variation.glance(x)
+        gap = float(solution.alternatives[after] - solution.alternatives[before])
+        # A simulated lead is not quite smooth, and the longer a search runs, the more that is why.
+        noise = _gap_error(solution, before, after) * next(tries) / _PATIENCE
+        return 0.0 if today.is_slow and abs(gap) < noise and x not in (start, end) else gap
 
     if not lead(start) > 0 > lead(end):
         return None
-    root = float(brentq(lead, start, end, xtol=_NARROWEST * variation.scale, disp=False))
-    return None if root in (start, end) else root
+    found = root(lead, start, end, ROUNDING * variation.scale)
+    return None if found in (start, end) else found
+
+
+def _gap_error(solution: Solution, *decisions: Any) -> float:
+    """The standard error of the gap between some decisions, one of which is the best."""
+    errors = solution.difference_errors or {}
+    return max(errors.get(decision, 0.0) for decision in decisions)

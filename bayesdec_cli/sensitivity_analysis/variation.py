@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
+from bayesdec_cli.core.effort import Effort, working_at
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Input, Problem
 from bayesdec_cli.core.result import Solution
@@ -15,6 +16,7 @@ from bayesdec_cli.kind import Options
 from bayesdec_cli.kinds import kind_of
 
 _CACHE_SIZE = 3  # The ends of a range are visited several times over.
+_FIRM_LEAD = 6  # standard errors
 _LIMIT_TOLERANCE = 1e-7  # relative, of where a problem becomes invalid
 _LIMIT_ROUNDING = 2e-6  # relative: more than the slack that a sum of probabilities is allowed
 _FRACTIONAL_STEP = 0.001  # off a whole number
@@ -37,6 +39,7 @@ class Variation:
         self.notes: list[str] = []
         self.at = lru_cache(_CACHE_SIZE)(self._bind)
         self.choose = lru_cache(_CACHE_SIZE)(self._choose)
+        self.glance = lru_cache(2 * _CACHE_SIZE)(self._glance)
 
     def _bind(self, value: float) -> Problem:
         if value == self.input.value:
@@ -53,6 +56,16 @@ class Variation:
         with self._blaming(value):
             return self.kind.choose(problem)
 
+    def _glance(self, value: float) -> Solution:
+        """As `choose`, but a simulation stops at its survey if that shows a firm lead."""
+        today = self.solution
+        is_simulated = today.is_slow and today.difference_errors
+        if is_simulated and value != self.input.value and not self.problem.measure.attitude:
+            with suppress(BayesdecError), working_at(Effort.SURVEY):
+                if _is_firm(first := self._choose(value)):
+                    return first
+        return self.choose(value)
+
     def _solve(self, value: float) -> Solution:
         problem = self.at(value)
         with self._blaming(value):
@@ -63,7 +76,7 @@ class Variation:
         return self.choose(value) if self.solution.decision is None else self._solve(value)
 
     def decision(self, value: float) -> Any:
-        return self.choose(value).decision
+        return self.glance(value).decision
 
     @contextmanager
     def _blaming(self, value: float) -> Iterator[None]:
@@ -80,7 +93,7 @@ class Variation:
     def is_valid(self, value: float, *, solved: bool = False) -> bool:
         """Some faults, such as a budget that allows nothing, show only once it is `solved`."""
         try:
-            (self.choose if solved else self.at)(value)
+            (self.glance if solved else self.at)(value)
         except BayesdecError:
             return False
         return True
@@ -133,3 +146,11 @@ class Variation:
         slack = _LIMIT_ROUNDING * (1 if self.input.is_probability else self.scale)
         rounded = (round(last, digits) for digits in range(12))
         return next((x for x in rounded if abs(x - last) < slack and is_valid(x)), last)
+
+
+def _is_firm(solution: Solution) -> bool:
+    least = solution.alternatives[solution.decision]
+    return all(
+        solution.alternatives[rival] - least >= _FIRM_LEAD * error
+        for rival, error in (solution.difference_errors or {}).items()
+    )
