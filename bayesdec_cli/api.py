@@ -123,14 +123,15 @@ def decide(
     trained_prior: Pairs = None,
     parameters: Pairs = None,
     posterior: bool = False,
+    losses: bool = False,
     prefix: str = "",
 ) -> Any:
     """The best action for each row.
 
     `rows` is an array with a column for each state, as `predict_proba` gives, or a mapping of
-    columns; either gives arrays `action`, `expected_loss` and `posterior`. A data frame comes back
-    with columns added. `states` labels the columns of an array, as `classes_` does, and an action
-    that is named after a state comes back as that label.
+    columns; either gives arrays `action`, `expected_loss`, `posterior` and, if asked, `losses`. A
+    data frame comes back with columns added. `states` labels the columns of an array, as `classes_`
+    does, and an action that is named after a state comes back as that label.
     """
     from bayesdec_cli.rows.frames import decide_rows
 
@@ -138,6 +139,7 @@ def decide(
         problem,
         observed,
         None,
+        losses=losses,
         probability=probability,
         trained_prior=trained_prior,
         parameters=parameters,
@@ -191,7 +193,12 @@ def example(name: str) -> str:
 
 
 def _decider(
-    problem: Problem | Source, observed: Texts, truth: str | None, **pairs: Pairs
+    problem: Problem | Source,
+    observed: Texts,
+    truth: str | None,
+    *,
+    losses: bool = False,
+    **pairs: Pairs,
 ) -> "Decider":
     from bayesdec_cli.rows.columns import RowOptions
     from bayesdec_cli.rows.decisions import Decider
@@ -201,7 +208,8 @@ def _decider(
         if not isinstance(given, Mapping | None):
             raise BayesdecError(f"{option} must be a mapping by name, such as {{'fraud': ...}}")
         texts[option] = {str(name): str(value) for name, value in (given or {}).items()}
-    return Decider(_loaded(problem), RowOptions(observed=_texts(observed), truth=truth, **texts))
+    options = RowOptions(observed=_texts(observed), truth=truth, **texts)
+    return Decider(_loaded(problem), options, losses=losses)
 
 
 def _texts(values: Texts) -> list[str]:

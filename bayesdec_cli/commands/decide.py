@@ -53,6 +53,7 @@ _SUFFIXES = {name: name for name in _ROW_FORMATS} | {
     "--parameter", "parameters", "NAME=COLUMN", "A parameter of the loss that differs by row."
 )
 @click.option("--posterior", is_flag=True, help="Add p_STATE for each state too.")
+@click.option("--losses", is_flag=True, help="Add the expected loss of each action too.")
 @click.option("--prefix", default="", help="Put this before the name of each added column.")
 @click.option(
     "--on-error",
@@ -85,6 +86,7 @@ def decide(
     file: str,
     rows: str,
     posterior: bool,
+    losses: bool,
     prefix: str,
     on_error: str,
     encoding: str | None,
@@ -129,7 +131,7 @@ def decide(
         _refuse_overwrite(path, output)
     if same_file(STDIN if rows == "-" else path, STDOUT):
         raise click.UsageError("the output would be read back as rows; use --output, not > or >>")
-    decider = Decider(problem, meaning)
+    decider = Decider(problem, meaning, losses=losses and not summary)
     decider.columns.refuse_idle(settings)
     # Rows that scroll by on a terminal are their own progress bar.
     scrolling = output == "-" and not summary and sys.stdout.isatty()
@@ -146,7 +148,7 @@ def decide(
                 notes = _write_summary(decider, table, batches, keep, form or "table", out)
             else:
                 added = AddedColumns(
-                    decider.problem, prefix=prefix, posterior=posterior, errors=keep
+                    decider.problem, prefix=prefix, posterior=posterior, losses=losses, errors=keep
                 )
                 notes = _write_rows(table, batches, added, form, out)
             source.close()  # Windows will not replace a file that is open.

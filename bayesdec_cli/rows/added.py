@@ -17,10 +17,14 @@ class AddedColumns:
         *,
         prefix: str = "",
         posterior: bool = False,
+        losses: bool = False,
         errors: bool = False,
     ) -> None:
-        self.problem, self.posterior, self.errors = problem, posterior, errors
-        names = ["action", problem.measure.key("expected_loss")]
+        self.problem, self.posterior, self.losses, self.errors = problem, posterior, losses, errors
+        key = problem.measure.key("expected_loss")
+        names = ["action", key]
+        if losses:
+            names += [f"{key}_{action}" for action in problem.actions]
         if posterior:
             names += [f"p_{state}" for state in problem.states]
         if errors:
@@ -48,6 +52,7 @@ class AddedColumns:
             spelt, dtype=pl.Enum(list(dict.fromkeys(spelt))) if as_enum else pl.String
         )
         columns = [actions.gather(pl.Series(choice)), pl.Series(decisions.expected_loss)]
+        columns += map(pl.Series, decisions.losses.T if self.losses else ())
         columns += map(pl.Series, decisions.belief.T if self.posterior else ())
         rows = sorted(faults)
         if rows:

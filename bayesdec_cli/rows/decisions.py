@@ -21,19 +21,25 @@ _CELLS = 1 << 17  # weighed at a time: few enough to stay in the processor's cac
 
 
 class Decisions(Record):
-    """For each row: the position of its action, its expected loss, and its belief."""
+    """For each row: the position of its action, its expected loss, and its belief.
+
+    `losses` has the expected loss of every action if that was asked for, and else no columns.
+    """
 
     choice: Array
     expected_loss: Loss[Array]
+    losses: Loss[Array]
     belief: Array
     faults: dict[int, str]
 
     @classmethod
-    def joined(cls, parts: Sequence["Decisions"], states: int) -> "Decisions":
+    def joined(cls, parts: Sequence["Decisions"], problem: StatesProblem) -> "Decisions":
         """Of batches that have no faults, if there are any batches."""
+        actions, states = problem.loss.shape
         return cls(
             choice=np.concatenate([np.empty(0, np.uint32), *(part.choice for part in parts)]),
             expected_loss=np.concatenate([[], *(part.expected_loss for part in parts)]),
+            losses=np.vstack([part.losses for part in parts] or [np.empty((0, actions))]),
             belief=np.hstack([np.empty((states, 0)), *(part.belief.T for part in parts)]).T,
             faults={},
         )
@@ -56,7 +62,7 @@ class Decided(NamedTuple):
 
 
 class Decider:
-    def __init__(self, problem: Problem, options: RowOptions) -> None:
+    def __init__(self, problem: Problem, options: RowOptions, *, losses: bool = False) -> None:
         if not isinstance(problem, StatesProblem):
             raise problem.error(
                 f"decide is for states problems, and this is a {problem.kind} problem; run "
@@ -66,12 +72,13 @@ class Decider:
             raise problem.error("decide works in floats; load the problem without exact")
         self.problem, self.loss = problem, problem.require_loss()
         self.columns = RowColumns(problem, options)
+        self.keeps_losses = losses
 
     def decide(self, table: DataTable) -> Iterator[Decided]:
         """The columns are checked at once, and the rows as they are asked for."""
         beliefs = RowBeliefs(self.columns, table)
         read = ((batch, beliefs.read(batch)) for batch in ahead(table.batches()))
-        return ahead(Decided(batch, rows, self._weigh(rows)) for batch, rows in read)
+        return ahead(Decided(batch, rows, self.weigh(rows)) for batch, rows in read)
 
     def losses(self, rows: Rows) -> Iterator[tuple[slice, Array]]:
         """Some rows, and their loss: (actions, states), or (rows, actions, states) if it varies.
@@ -102,10 +109,19 @@ class Decider:
                 each[~finite] = 0
             yield part, each.transpose(2, 0, 1)
 
-    def _weigh(self, rows: Rows) -> Decisions:
+    def weigh(self, rows: Rows) -> Decisions:
         choice, least = np.empty(len(rows.belief), dtype=np.uint32), np.empty(len(rows.belief))
+        losses = np.empty((len(self.loss.actions) if self.keeps_losses else 0, len(least))).T
         for part, loss in self.losses(rows):
             expected, best = self.problem.weigh(rows.belief[part], loss)
             choice[part], least[part] = first_of(best), expected.min(axis=1)
+            if self.keeps_losses:
+                losses[part] = expected + 0.0
         least += 0.0  # which turns -0.0 into 0.0
-        return Decisions(choice=choice, expected_loss=least, belief=rows.belief, faults=rows.faults)
+        return Decisions(
+            choice=choice,
+            expected_loss=least,
+            losses=losses,
+            belief=rows.belief,
+            faults=rows.faults,
+        )

@@ -21,11 +21,15 @@ TRUTH = "<truth>"  # the column for true states that are given apart from the ro
 
 
 class RowDecisions(Record):
-    """An entry for each row. `posterior` has a column for each state, in the caller's order."""
+    """An entry for each row. `posterior` has a column for each state, in the caller's order.
+
+    `losses`, if asked for, has a column for each action, in the problem's order.
+    """
 
     action: Array
     expected_loss: Loss[Array]
     posterior: Array
+    losses: Loss[Array | None] = None
 
 
 def decide_rows(
@@ -36,15 +40,16 @@ def decide_rows(
     for decided in decider.decide(_table(_as_frame(decider, rows, labels))):
         decided.require_no_faults()
         parts.append(decided.decisions)
-    decisions = Decisions.joined(parts, len(problem.states))
+    decisions = Decisions.joined(parts, problem)
     actions = _labelled_actions(problem, labels)
     if not hasattr(rows, "columns"):
         return RowDecisions(
             action=actions[decisions.choice],
             expected_loss=decisions.expected_loss,
             posterior=decisions.belief[:, list(labels)] if labels else decisions.belief,
+            losses=decisions.losses if decider.keeps_losses else None,
         ).in_terms_of(problem.measure)
-    added = AddedColumns(problem, prefix=prefix, posterior=posterior)
+    added = AddedColumns(problem, prefix=prefix, posterior=posterior, losses=decider.keeps_losses)
     if clash := added.clash(map(str, rows.columns)):
         raise BayesdecError(clash)
     frame = added.frame(decisions)

@@ -9,6 +9,7 @@ from bayesdec_cli.core.record import Detail, Record, by_name, computed
 from bayesdec_cli.core.result import Result, Solution, Verdict
 from bayesdec_cli.states.problem import Evidence, LikelihoodTable, StatesProblem
 from bayesdec_cli.states.solve import verdict, verdict_fields
+from bayesdec_cli.states.threshold import ThresholdProbability, threshold_probability
 
 
 class ObservationPosterior(Record):
@@ -61,6 +62,7 @@ class ObservedSolution(ObservedPosterior, Solution, Verdict):
 
     without_data: Verdict
     error_probability: Number | None = None
+    threshold_probability: ThresholdProbability | None = None
 
 
 def table_posterior(problem: StatesProblem, table: LikelihoodTable) -> TablePosterior:
@@ -98,6 +100,7 @@ def solve_observed(problem: StatesProblem, evidence: Evidence) -> ObservedSoluti
         **verdict_fields(now),
         bayes_risk=now.optimum,
         alternatives=now.expected_loss,
+        threshold_probability=threshold_probability(problem),
         without_data=without_data,
         error_probability=None if mistakes is None else (belief * mistakes[now.choice]).sum(),
     )

@@ -25,6 +25,7 @@ from bayesdec_cli.output.numbers import probability
 from bayesdec_cli.output.view import View
 from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
 from bayesdec_cli.states.solve import PriorSolution, StatesSolution, TableSolution
+from bayesdec_cli.states.threshold import ThresholdProbability
 
 if TYPE_CHECKING:
     from bayesdec_cli.output.panels import Panel
@@ -35,6 +36,7 @@ class PriorView(View[PriorSolution]):
         yield Answer(phrases.sentence(phrases.choose(self.result)))
         yield from phrases.actions_table("On the prior alone", self.result)
         yield _figures(self.result)
+        yield from threshold_in_words(self.result.problem, self.result.threshold_probability)
 
     def sheet(self) -> Sheet:
         return verdict_sheet(self.result)
@@ -118,6 +120,20 @@ def closing(solution: StatesSolution, *more: list[str]) -> Iterator[Block]:
     title = "Each action, taken without observing"
     yield from phrases.actions_table(title, solution.without_data, **chances)
     yield _figures(solution, *more)
+    yield from threshold_in_words(solution.problem, solution.threshold_probability)
+
+
+def threshold_in_words(
+    problem: StatesProblem, threshold: ThresholdProbability | None
+) -> Iterator[Block]:
+    if threshold:
+        actions = problem.actions
+        above, below = (actions.label(actions.index(a)) for a in (threshold.above, threshold.below))
+        belief = "posterior probability" if problem.likelihood else "probability"
+        yield (
+            f"The threshold probability is {probability(threshold.probability)}: choose {above} "
+            f"where the {belief} of {problem.states.label(0)} is above that, and {below} below."
+        )
 
 
 def _figures(solution: StatesSolution, *more: list[str]) -> Table:

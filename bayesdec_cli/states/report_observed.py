@@ -13,7 +13,12 @@ from bayesdec_cli.output.view import View
 from bayesdec_cli.states.explain import observed_working, posteriors_working
 from bayesdec_cli.states.observed import ObservedPosterior, ObservedSolution, TablePosterior
 from bayesdec_cli.states.plot import belief_bars, posterior_bars, verdict_bars
-from bayesdec_cli.states.report import posterior_sheet, posterior_table, verdict_sheet
+from bayesdec_cli.states.report import (
+    posterior_sheet,
+    posterior_table,
+    threshold_in_words,
+    verdict_sheet,
+)
 
 
 class TablePosteriorView(View[TablePosterior]):
@@ -90,6 +95,7 @@ def act_now(solution: ObservedSolution) -> str:
 def observed_tables(solution: ObservedSolution) -> Iterator[Block]:
     yield from phrases.actions_table("Each action, taken now", solution)
     yield from _before_and_after(solution)
+    yield from threshold_in_words(solution.problem, solution.threshold_probability)
 
 
 def _before_and_after(result: ObservedPosterior) -> Iterator[Block]:

@@ -18,6 +18,7 @@ from bayesdec_cli.core.bayes import (
 from bayesdec_cli.core.record import Detail, Loss, Record, by_name, computed
 from bayesdec_cli.core.result import Solution, Verdict
 from bayesdec_cli.states.problem import LikelihoodTable, Outcomes, StatesProblem
+from bayesdec_cli.states.threshold import ThresholdProbability, threshold_probability
 
 
 class StatesSolution(Solution):
@@ -29,6 +30,7 @@ class StatesSolution(Solution):
     evsi: Number | None = None  # that of sample information: what a free observation saves
     error_probability: Number | None = None
     action_probability: dict[str, Number] | None = None
+    threshold_probability: ThresholdProbability | None = None
 
     headlines: ClassVar[tuple[str, ...]] = ("bayes_risk", "evsi", "evpi", "error_probability")
 
@@ -254,6 +256,7 @@ def _shared_fields(
         "evpi": evpi(problem, now),
         "error_probability": error,
         "action_probability": by_name(problem.actions, chances),
+        "threshold_probability": threshold_probability(problem),
     }
 
 
