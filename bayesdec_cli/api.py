@@ -158,8 +158,13 @@ def summarise(
     parameters: Pairs = None,
     truth: str | Iterable[Any] | None = None,
     labels: Pairs = None,
+    vary: str | Mapping[str, Iterable[Any] | None] | None = None,
 ) -> "RowSummary":
-    """`decide --summary`. `truth` is the name of a column, or the true states themselves."""
+    """`decide --summary`. `truth` is the name of a column, or the true states themselves.
+
+    `vary` gives one input its (low, high[, step]), or names one that has a range in the file.
+    """
+    from bayesdec_cli.rows.curve import curve_for
     from bayesdec_cli.rows.frames import TRUTH, summarise_rows
     from bayesdec_cli.rows.report import SummaryView
 
@@ -173,7 +178,10 @@ def summarise(
         parameters=parameters,
         labels=labels,
     )
-    return finished(SummaryView.of(summarise_rows(decider, rows, states, values)))
+    curve = curve_for(
+        decider, vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary or ()))
+    )
+    return finished(SummaryView.of(summarise_rows(decider, rows, states, values, curve)))
 
 
 def check(problem: Problem | Source) -> Check:

@@ -12,14 +12,15 @@ import click
 
 from bayesdec_cli.commands import options
 from bayesdec_cli.commands.files import STDIN, STDOUT, replacing, same_file
-from bayesdec_cli.commands.output import progress_bar, show_notes
+from bayesdec_cli.commands.output import Display, progress_bar, show, show_notes
 from bayesdec_cli.core.names import counted
 from bayesdec_cli.core.progress import listener
 
 if TYPE_CHECKING:
     from bayesdec_cli.files.tables import DataTable
     from bayesdec_cli.rows.added import AddedColumns
-    from bayesdec_cli.rows.decisions import Decided, Decider
+    from bayesdec_cli.rows.decisions import Decided
+    from bayesdec_cli.rows.summary import RowSummary
 
 T = TypeVar("T")
 
@@ -70,6 +71,15 @@ _SUFFIXES = {name: name for name in _ROW_FORMATS} | {
 @click.option("--summary", is_flag=True, help="Give a report in place of the rows.")
 @click.option("--truth", metavar="COLUMN", help="With --summary: the true state of each row.")
 @options.pairs("--label", "labels", "VALUE=STATE", "What a value of --truth stands for.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME[=LOW:HIGH[:STEP]]",
+    callback=options.split_ranges,
+    help="With --summary: the decision curve over one input.",
+)
+@click.option("--plot", is_flag=True, help="With --summary: draw a plot in the terminal.")
+@options.plot_file
 @options.settings
 @click.option(
     "-o",
@@ -91,6 +101,9 @@ def decide(
     on_error: str,
     encoding: str | None,
     summary: bool,
+    vary: options.Ranges,
+    plot: bool,
+    plot_file: str | None,
     settings: dict[str, str],
     output: str,
     form: str | None,
@@ -122,6 +135,8 @@ def decide(
     meaning, keep = RowOptions(**columns), on_error == "keep"
     if (meaning.truth and not summary) or (meaning.labels and not meaning.truth):
         raise click.UsageError("--label goes with --truth, and --truth with --summary")
+    if (vary and not summary) or ((plot or plot_file) and not (vary or meaning.truth)):
+        raise click.UsageError("--vary goes with --summary, and a plot with --vary or --truth")
     if rows == "-" and (file == "-" or sys.stdin.isatty()):
         raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
     problem = options.load(file, settings)
@@ -135,6 +150,7 @@ def decide(
     decider.columns.refuse_idle(settings)
     # Rows that scroll by on a terminal are their own progress bar.
     scrolling = output == "-" and not summary and sys.stdout.isatty()
+    notes: Sequence[str] = ()
     with _opened(path) as source, nullcontext() if scrolling else progress_bar():
         name = "<stdin>" if rows == "-" else rows
         table = read_table(source, name, decider.columns.wanted, encoding=encoding)
@@ -145,7 +161,13 @@ def decide(
         batches = _with_progress(decider.decide(table), source)
         with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as out:
             if summary:
-                notes = _write_summary(decider, table, batches, keep, form or "table", out)
+                from bayesdec_cli.rows.curve import curve_for
+                from bayesdec_cli.rows.summary import summarise
+
+                found = summarise(decider, batches, curve_for(decider, vary), keep_errors=keep)
+                _write_summary(
+                    found, table, Display(form=form, plot=plot, plot_file=plot_file), out
+                )
             else:
                 added = AddedColumns(
                     decider.problem, prefix=prefix, posterior=posterior, losses=losses, errors=keep
@@ -156,22 +178,17 @@ def decide(
 
 
 def _write_summary(
-    decider: "Decider",
-    table: "DataTable",
-    batches: Iterable["Decided"],
-    keep: bool,
-    form: str,
-    out: BinaryIO,
-) -> Sequence[str]:
+    summary: "RowSummary", table: "DataTable", display: Display, out: BinaryIO
+) -> None:
     from bayesdec_cli.api import finished
     from bayesdec_cli.rows.report import SummaryView
-    from bayesdec_cli.rows.summary import summarise
 
-    summary = summarise(decider, batches, keep_errors=keep)
-    summary = finished(SummaryView.of(replace(summary, notes=_blank_rows(table))))
-    out.write(summary.presenter.render(form).encode())
-    out.flush()
-    return summary.notes
+    def write(text: str) -> None:
+        out.write(text.encode())
+        out.flush()
+
+    summary = replace(summary, notes=(*summary.notes, *_blank_rows(table)))
+    show(finished(SummaryView.of(summary)), display, write=write)
 
 
 def _write_rows(

@@ -92,6 +92,9 @@ observed = click.option(
     metavar="RESULT",
     help="What was seen: a result, a number, 3,4.5 or TEST=RESULT. Repeatable.",
 )
+plot_file = click.option(
+    "--plot-file", type=PATH, callback=_picture, help="Write a .png, .svg or .pdf plot."
+)
 exact = click.option("--exact", is_flag=True, help="Compute a table problem in fractions.")
 vary = click.option(
     "--vary",
@@ -113,8 +116,7 @@ def display(*wanted: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         command = formats(*REPORT_FORMATS)(command)
         if "plot" in wanted:
-            text = "Write a .png, .svg or .pdf plot."
-            command = click.option("--plot-file", type=PATH, callback=_picture, help=text)(command)
+            command = plot_file(command)
         for name in reversed(wanted):
             command = click.option(f"--{name}", is_flag=True, help=flags[name])(command)
         return command

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
@@ -35,7 +35,9 @@ def write(text: str) -> None:
     sys.stdout.flush()
 
 
-def show(result: "Result", display: Display, *, first: bool = True) -> None:
+def show(
+    result: "Result", display: Display, *, first: bool = True, write: Callable[[str], None] = write
+) -> None:
     form, explain, view = (
         display["form"] or "table",
         display.get("explain", False),

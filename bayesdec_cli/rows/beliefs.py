@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from bayesdec_cli.core.arrays import Array, normalised
-from bayesdec_cli.core.bayes import posterior_from_logs
+from bayesdec_cli.core.bayes import best_actions, first_of, posterior_from_logs
 from bayesdec_cli.core.names import Names, fold, suggestion
 from bayesdec_cli.files.tables import Batch, DataTable
 from bayesdec_cli.rows.columns import SLACK, Observation, RowColumns
@@ -99,6 +99,17 @@ class Rows(NamedTuple):
     parameters: dict[str, Array]
     truth: Array | None  # the position of each row's true state
     faults: dict[int, str]
+
+    @property
+    def good(self) -> Array:
+        """True for each row that has no fault."""
+        good = np.ones(len(self.belief), dtype=bool)
+        good[list(self.faults)] = False
+        return good
+
+    @property
+    def likeliest(self) -> Array:
+        return first_of(best_actions(-self.belief))
 
 
 class RowBeliefs:

@@ -80,22 +80,27 @@ class RowColumns:
             )
         return {name: table.column(name) for name in self.wanted}
 
-    def refuse_idle(self, settings: Iterable[str]) -> None:
-        """A setting that the rows override is surely a slip."""
-        parameters = Names("parameter", self.problem.parameters.values)
-        for path in settings:
-            index = parameters.find(path.removeprefix("parameters."))
-            if index is None:
-                sections = {fold(path).partition(".")[0]}
-            elif parameters[index] in self.parameters:
-                raise BayesdecError(f"--set and --parameter both give {path}; keep one")
-            else:
-                sections = set(self.problem.origin.sections_using(parameters[index]))
-            if sections == {"prior"} and self.probability and self.correction is None:
+    def refuse_idle(self, paths: Iterable[str], option: str = "--set") -> None:
+        """Changing a number that the rows override is surely a slip."""
+        for path in paths:
+            if self._parameter_at(path) in self.parameters:
+                raise BayesdecError(f"{option} and --parameter both give {path}; keep one")
+            if self.sections_of(path) == {"prior"} and self.probability and self.correction is None:
                 raise BayesdecError(
                     "the rows hold the belief, so setting the prior changes nothing; to correct "
                     "them to it, say what they assume with --trained-prior"
                 )
+
+    def sections_of(self, path: str) -> set[str]:
+        """The parts of the file that change with a parameter, or with the value at a path."""
+        if name := self._parameter_at(path):
+            return set(self.problem.origin.sections_using(name))
+        return {fold(path).partition(".")[0]}
+
+    def _parameter_at(self, path: str) -> str | None:
+        parameters = Names("parameter", self.problem.parameters.values)
+        index = parameters.find(path.removeprefix("parameters."))
+        return None if index is None else parameters[index]
 
     def _observations(self) -> list[Observation]:
         problem, likelihood = self.problem, self.problem.likelihood

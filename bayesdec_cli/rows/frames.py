@@ -13,6 +13,7 @@ from bayesdec_cli.core.record import Loss, Record
 from bayesdec_cli.files.tables.frames import FrameTable
 from bayesdec_cli.rows.added import AddedColumns
 from bayesdec_cli.rows.beliefs import position_of
+from bayesdec_cli.rows.curve import CurveTally
 from bayesdec_cli.rows.decisions import Decider, Decisions
 from bayesdec_cli.rows.summary import RowSummary, summarise
 from bayesdec_cli.states.problem import StatesProblem
@@ -62,7 +63,11 @@ def decide_rows(
 
 
 def summarise_rows(
-    decider: Decider, rows: Any, states: Iterable[Any] | None, truth: Iterable[Any] | None
+    decider: Decider,
+    rows: Any,
+    states: Iterable[Any] | None,
+    truth: Iterable[Any] | None,
+    curve: CurveTally | None,
 ) -> RowSummary:
     frame = _as_frame(decider, _collected(rows), _labels(decider, states))
     if truth is not None:
@@ -72,7 +77,7 @@ def summarise_rows(
                 f"but has shape {shape}"
             )
         frame = frame.with_columns(_series(truth).alias(TRUTH))
-    return summarise(decider, decider.decide(_table(frame)))
+    return summarise(decider, decider.decide(_table(frame)), curve)
 
 
 def _labels(decider: Decider, given: Iterable[Any] | None) -> dict[int, Any]:
