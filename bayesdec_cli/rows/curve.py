@@ -116,11 +116,12 @@ def pooled(rows: Rows, deciders: Sequence[Decider]) -> tuple[Rows, Array]:
     first = np.array(sorted(starts))
     run = np.repeat(np.arange(len(first)), np.diff(first, append=len(order)))
 
-    # Each run is split by the true state. Its mean is measured from its first belief, so that
+    # Each run is split by the true state. A group's mean is measured from one of its rows, so that
     # rows that are all the same, as those on a threshold are, keep their belief to the last bit.
     group = 2 * run + (0 if rows.truth is None else rows.truth[order])
     counts = np.bincount(group)
-    found = np.flatnonzero(counts)
-    offsets = np.array([np.bincount(group, p - p[first][run])[found] for p in belief])
-    means = belief[:, first[found // 2]] + offsets / counts[found]
+    found, member = np.flatnonzero(counts), np.zeros(len(counts), int)
+    member[group] = np.arange(len(group))
+    offsets = np.array([np.bincount(group, p - p[member][group])[found] for p in belief])
+    means = belief[:, member[found]] + offsets / counts[found]
     return Rows(means.T, {}, None if rows.truth is None else found % 2, {}), counts[found]

@@ -22,6 +22,7 @@ from bayesdec_cli.rows.summary import RowSummary
 from bayesdec_cli.rows.tally import Means
 
 _CURVE_ROWS = 21
+_ROUND_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # between the values that the table shows
 _CURVE_BASELINES = 3
 
 
@@ -97,7 +98,7 @@ def _optimism(calibration: Calibration | None) -> str:
 
 def _curve(name: str, points: list[DecisionCurvePoint], reweighted: str) -> Iterator[Block]:
     measure, actions = points[0].measure, points[0].problem.actions
-    step = -(-(len(points) - 1) // (_CURVE_ROWS - 1))
+    step = next((each for each in _ROUND_STEPS if len(points) <= each * _CURVE_ROWS), len(points))
     shown = [*points[:-1:step], points[-1]]
     verdicts = [verdict for point in shown if (verdict := point.reported.policies)]
     if verdicts:
