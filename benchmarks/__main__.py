@@ -9,7 +9,17 @@ from pathlib import Path
 
 import bayesdec_cli
 
-GROUPS = ("tables", "densities", "quantities", "search", "plans", "trees", "information", "rows")
+GROUPS = (
+    "tables",
+    "densities",
+    "quantities",
+    "search",
+    "plans",
+    "trees",
+    "information",
+    "rows",
+    "curve",
+)
 
 
 def main() -> None:

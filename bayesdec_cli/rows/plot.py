@@ -45,8 +45,8 @@ def decision_curve(varied: Input, points: list[DecisionCurvePoint]) -> Chart:
     y_label = phrases.axis(measure, f"realised {measure.word}")
     if is_net_benefit(points):
         title, x_label, y_label = "Decision curve", "threshold probability", "net benefit"
-        for action, treats in enumerate(problem.loss.any(axis=1)):
-            names[1 + action] += " (treat all)" if treats else " (treat none)"
+        for action, losses in enumerate(problem.loss):
+            names[1 + action] += " (treat all)" if losses.any() else " (treat none)"
     if points[0].at_prior:
         title += ", reweighted to the prior"
     # Treating all plunges at high thresholds, and would flatten the rest if it were followed.

@@ -58,7 +58,7 @@ class SummaryView(View[RowSummary]):
         summary, confusion = self.result, self.result.confusion or {}
         if summary.curve:
             points = list(map(_curve_cells, summary.curve))
-            header = list(max(points, key=len))
+            header = list(dict.fromkeys(key for cells in points for key in cells))
             return Sheet(header, ([cells.get(key) for key in header] for cells in points))
         states = summary.problem.states if confusion else ()
         rows = (
