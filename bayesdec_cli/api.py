@@ -98,6 +98,7 @@ def sensitivity(
     from bayesdec_cli.sensitivity_analysis.analysis import analyse
 
     problem = _with_loss(problem)
+    problem = kind_of(problem).for_sensitivity(problem)
     given = vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))
     ranges = {name: parse_range(problem, name, span) for name, span in given.items()}
     return cast("AnyResult", finished(analyse(problem, ranges)))

@@ -71,6 +71,10 @@ class Kind(Reader, Generic[P]):
         """The expected loss of a solution's whole policy, in a problem with other numbers."""
         return self.choose(problem).alternatives[solution.decision]
 
+    def for_sensitivity(self, problem: P) -> Problem:
+        """The problem whose numbers are varied, which must have one best answer to follow."""
+        return problem
+
     def describe(self, problem: P, decision: Any) -> str:
         """A solution's `decision` in words."""
         return str(decision)

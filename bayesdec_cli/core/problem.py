@@ -61,6 +61,9 @@ class Origin(Protocol):
     def vary(self, name: str, value: float) -> "Problem":
         """The same problem with one number changed. No file is read again."""
 
+    def with_setting(self, path: str, value: str) -> "Problem":
+        """The same problem after one more `--set`."""
+
     def input(self, problem: "Problem", name: str) -> Input:
         """The number that `--set` knows by this name."""
 

@@ -1,7 +1,7 @@
 """What every answer has, and the common face of every solution."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 
@@ -110,6 +110,13 @@ class Solution(Result):
         None where a choice leads to further choices, whose best may change with the inputs.
         """
         return np.array([list(self.alternatives.values())])
+
+    def held(self, today: Self) -> Number:
+        """The expected loss of another solution's whole policy, under this one's numbers.
+
+        After a result that the other rules out, its policy is silent, and the best is done.
+        """
+        return self.alternatives[today.decision]
 
     @property
     def loss_spread(self) -> float:

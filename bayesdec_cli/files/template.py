@@ -210,6 +210,9 @@ class Binding:
         setting = Setting.of(name, value)._replace(round=1)
         return self.template.bind([*self.settings, setting])
 
+    def with_setting(self, path: str, value: str) -> Problem:
+        return self.template.bind([*self.settings, Setting.of(path, value)])
+
     def input(self, problem: Problem, name: str) -> Input:
         self.refuse_if_idle(name, self.locate(), ignoring="policies")
         finder = self.reader.inputs(self, problem)
@@ -218,7 +221,8 @@ class Binding:
         sections = self.sections_using(parameter).keys() if parameter else {fold(name)}
         if sections == {"risk_tolerance"}:  # At 0, the utmost caution turns to the utmost daring.
             return found._replace(low=0) if found.value > 0 else found._replace(high=0)
-        return found
+        is_price = parameter is not None and parameter == problem.price and found.value >= 0
+        return found._replace(low=0) if is_price else found
 
     def ranges(self, problem: Problem) -> dict[str, "Range"]:
         """They are read only when asked for, since checking them binds the file again."""

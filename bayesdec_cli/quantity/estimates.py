@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.record import Detail, Loss
@@ -28,6 +28,9 @@ class Estimates(Solution, Diagnostics):
     beliefs: Detail[Mapping[str, Belief]]
 
     headlines: ClassVar = ("estimates",)
+
+    def held(self, today: Self) -> float:
+        return risk_of(self, [each.estimate for each in today.estimates.values()])
 
     @property
     def is_slow(self) -> bool:

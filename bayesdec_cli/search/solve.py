@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -75,6 +75,12 @@ class BestPoint(Solution, Candidate):
     grid: Detail[Grid]
 
     headlines = ("point", "expected_loss")
+
+    def held(self, today: Self) -> float:
+        """Today's point, even where it would now be over the budget."""
+        if self.grid.surface.by_density or self.at == today.at:
+            return float(self.bayes_risk)
+        return self.grid.surface.at(*today.at)
 
     @property
     def is_slow(self) -> bool:

@@ -203,11 +203,15 @@ class NoPrior(_OverStates[NoPriorProblem]):
         _require_bare_table(problem)
         return CriteriaView.of(solve_criteria(problem))
 
-    def choose(self, problem: NoPriorProblem) -> Solution:
-        raise problem.error(
-            "with no 'prior' there is no one best action to follow; to see which is best under "
-            f"each prior, use sensitivity --set prior=uniform --vary prior.{problem.states[0]}"
+    def for_sensitivity(self, problem: NoPriorProblem) -> Problem:
+        """Of the criteria, only the equally likely one has a prior that can be moved."""
+        _require_bare_table(problem)
+        uniform = problem.origin.with_setting("prior", "uniform")
+        note = (
+            "there is no 'prior', so this starts from equally likely states (Laplace); "
+            f"--vary prior.{problem.states[0]} shows the best action under other priors"
         )
+        return replace(uniform, notes=[*uniform.notes, note])
 
     def posterior(self, problem: NoPriorProblem, options: Options) -> Result:
         raise problem.missing_prior("a posterior")

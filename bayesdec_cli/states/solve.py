@@ -1,7 +1,7 @@
 """What is said of every states problem, and the answer from the prior alone or from a table."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class StatesSolution(Solution):
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         """Of following this solution's policy, in a problem that may have other numbers."""
         raise problem.error("this rule cannot be scored under other numbers")
+
+    def held(self, today: Self) -> Number:
+        return risk_of(self.problem, today.outcomes(self.problem))
 
     @property
     def loss_spread(self) -> float:
@@ -128,6 +131,11 @@ class TableSolution(StatesSolution):
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         table = problem.table or self.table
         return Outcomes(_by_action(problem, self.rule, table.probabilities))
+
+    def held(self, today: Self) -> Number:
+        rule = np.where(today.probability > 0, today.rule, self.rule)
+        confusion = _by_action(self.problem, rule, self.table.probabilities)
+        return risk_of(self.problem, Outcomes(confusion))
 
 
 def solve_prior(problem: StatesProblem) -> PriorSolution:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -81,6 +81,9 @@ class TreeSolution(Solution):
     @property
     def lines(self) -> None:
         return None
+
+    def held(self, today: Self) -> Number:
+        return risk_of(self.problem, today)
 
     @property
     def decision_count(self) -> int:

@@ -1,10 +1,11 @@
 """The Bayes rule for multivariate normals: its discriminants, and its risk."""
 
 import math
+from typing import Self
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.distributions.families import Normal
 from bayesdec_cli.distributions.multinormal import Discriminant, Gaussians, MultiNormal
@@ -50,9 +51,14 @@ class GaussianSolution(StatesSolution):
         return self.standard_error or 0.0
 
     def outcomes(self, problem: StatesProblem) -> Outcomes:
-        if problem.likelihood is not self.gaussians:
-            raise problem.error("a rule for multivariate normals cannot be scored under others")
-        return Outcomes(self.confusion)
+        from bayesdec_cli.states.densities.gaussian_rule import confusion_under
+
+        assert isinstance(problem.likelihood, Gaussians)
+        return Outcomes(confusion_under(self, problem.likelihood))
+
+    def held(self, today: Self) -> Number:
+        """Only the error of a simulation could make it seem to beat the Bayes rule."""
+        return max(super().held(today), self.bayes_risk)
 
 
 def solve_gaussians(problem: StatesProblem, gaussians: Gaussians) -> GaussianSolution:

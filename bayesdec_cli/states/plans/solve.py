@@ -1,6 +1,7 @@
 """Which test to run next, and when to stop and act."""
 
 from dataclasses import fields, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from bayesdec_cli.states.plans.attitude import InductionWithAttitude
 from bayesdec_cli.states.plans.induction import Induction
 from bayesdec_cli.states.plans.rollback import follow
 from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution, best_rule, evsi, from_outcomes
+from bayesdec_cli.states.solve import StatesSolution, best_rule, evsi, from_outcomes, risk_of, verdict
 
 
 class TestValue(Record):
@@ -65,6 +66,13 @@ class PlanSolution(StatesSolution):
 
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         return follow(problem, self.steps)[0]
+
+    def held(self, today: Self) -> Number:
+        problem = self.problem
+        outcomes, reach = follow(problem, today.steps)
+        if plan := _completed(problem, today.steps, reach):
+            outcomes, _ = follow(problem, plan)
+        return risk_of(problem, outcomes)
 
 
 class ObservedPlan(ObservedSolution):
@@ -127,6 +135,22 @@ def continue_plan(now: ObservedSolution) -> ObservedPlan:
         evpi=remaining.evpi,
         action_probability=remaining.action_probability,
     )
+
+
+def _completed(problem: StatesProblem, plan: Plan, reach: Array) -> Plan | None:
+    """With the best action after each result that has no step. None if none such can occur."""
+    then, actions = plan.then.copy(), list[int]()
+    for index, test in enumerate(problem.tests):
+        likelihood = test.likelihood.probabilities
+        silent = (plan.test == index)[:, None] & (plan.then[:, : len(likelihood)] < 0)
+        for step, result in np.argwhere(silent):
+            if (joint := problem.prior * reach[step] * likelihood[result]).any():
+                then[step, result] = len(plan.test) + len(actions)
+                actions.append(verdict(problem, joint / joint.sum()).choice)
+    if not actions:
+        return None
+    ends = np.full((len(actions), then.shape[1]), -1)
+    return Plan(np.append(plan.test, ends[:, 0]), np.append(plan.action, actions), np.vstack([then, ends]))
 
 
 def _first_tests(problem: StatesProblem, induction: Induction) -> dict[str, Number]:
