@@ -76,6 +76,9 @@ class Origin(Protocol):
     def range_of(self, problem: "Problem", name: str) -> "Range | None":
         """The file's range for an input, by any spelling of its name."""
 
+    def parameter_at(self, path: str) -> str | None:
+        """The parameter that a path names, if it names one."""
+
     def sections_using(self, parameter: str) -> Mapping[str, float]:
         """The parts of the file that depend on a parameter, each with its degree in it."""
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def analyse(
     problem: Problem, ranges: Mapping[str, Range | None]
 ) -> OneWayAnalysis | ThresholdAnalysis:
-    """With no ranges at all, every input is tried: for its nearest switches, if there is a decision."""
+    """With no ranges here or in the file, every input is tried."""
     kind, ranges = kind_of(problem), ranges or problem.origin.ranges(problem)
     solution = kind.choose(problem)
     if isinstance(solution.bayes_risk, Fraction):

@@ -42,7 +42,11 @@ def least(
                 continue
             x = inside
         x = _golden_section(height, (low, x, high), width, noise, whole=whole)
-        found.append(x if whole else _roundest(height, x, low, high, noise))
+        if not whole:  # The fewest digits that do as well, such as 11500 for 11499.9998.
+            digits = range(-math.floor(math.log10(high - low)), 1 - math.floor(math.log10(width)))
+            rounded = (r for places in digits if low <= (r := round(x, places) + 0.0) <= high)
+            x = next((r for r in rounded if height(r) <= height(x) + noise), x)
+        found.append(x)
     return min(found, key=height)
 
 
@@ -66,12 +70,3 @@ def _golden_section(
         else:
             low, high = (low, trial) if trial > x else (trial, high)
     return x
-
-
-def _roundest(
-    height: Callable[[float], float], x: float, low: float, high: float, noise: float
-) -> float:
-    """The value with the fewest digits that does as well, such as 11500 for 11499.9998."""
-    first = -math.floor(math.log10(high - low))
-    rounded = (round(x, places) + 0.0 for places in range(first, first + 12))
-    return next((r for r in rounded if low <= r <= high and height(r) <= height(x) + noise), x)

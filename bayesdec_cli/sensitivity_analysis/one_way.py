@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -15,9 +17,11 @@ from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.core.ranges import Range
 from bayesdec_cli.core.record import Detail, Loss, Measure, Record
 from bayesdec_cli.core.result import Result, Solution
+from bayesdec_cli.sensitivity_analysis.default_ranges import checked_range
 from bayesdec_cli.sensitivity_analysis.envelope import Switch
+from bayesdec_cli.sensitivity_analysis.extremes import ROUNDING, least
 from bayesdec_cli.sensitivity_analysis.switches import decisions_along, switch_error
-from bayesdec_cli.sensitivity_analysis.thresholds import Interval, nearest_switches
+from bayesdec_cli.sensitivity_analysis.thresholds import Interval
 from bayesdec_cli.sensitivity_analysis.variation import Variation
 
 _CURVE_POINTS = 41
@@ -25,7 +29,9 @@ _COARSE_POINTS = 5
 _SCAN_POINTS = 201
 # A rate or a probability may matter most when it is small, so a scan adds these shares of a range.
 _SMALL_SHARES = np.geomspace(1e-9, 0.05, 60)
-_LEAST_ROOM = 1e-4  # of an input's size
+_MOST_SLOW_COUNTS = 201  # whole numbers that are all tried, where each solve is slow
+# How closely an extreme is placed, as a share of the range. The last is for inputs not asked for.
+_TOLERANCE, _SLOW_TOLERANCE, _DEFAULT_TOLERANCE = 1e-10, 1e-5, 1e-3
 
 
 class Estimated(Protocol):
@@ -52,15 +58,15 @@ class CurvePoint(Record):
     error_probability: float | None = None
     probability_best: dict[str, float] | None = None
     optimum: Detail[Loss[float]]
-    held: Detail[Loss[float]]  # of today's whole policy; NaN if that cannot be followed here
+    held: Detail[Loss[float]]  # of today's whole policy
     alternatives: Detail[Loss[dict[str, float]]]
 
     @classmethod
-    def of(cls, value: float, solution: Solution, held: float) -> "CurvePoint":
+    def of(cls, value: float, solution: Solution, today: Solution) -> "CurvePoint":
         headlines: dict[str, Any] = {name: getattr(solution, name) for name in solution.headlines}
         if headlines.get("expected_loss", 0) is None:  # as at a mode: null, and not left out
             headlines["expected_loss"] = math.nan
-        optimum = float(solution.bayes_risk)
+        optimum, held = float(solution.bayes_risk), float(solution.held(today))
         alternatives = {name: float(loss) for name, loss in solution.alternatives.items()}
         return cls(value=value, optimum=optimum, held=held, alternatives=alternatives, **headlines)
 
@@ -87,13 +93,14 @@ class Sweep(Record):
     intervals: list[Interval]
     resolution: float | None  # the step of the scan; None where no switch can have been missed
     swing: float  # of the optimum, with the decision made afresh at each value
-    held: Held | None  # None where there is no expected loss, or the policy cannot be followed
-    best: CurvePoint | None  # None where there is no expected loss
+    held: Held | None  # None, like `best`, where there is no expected loss
+    best: CurvePoint | None
     curve: list[CurvePoint]
     points: Detail[list[CurvePoint]]  # the curve's, and also those at switches and extremes
     rank: int = 1
     is_probability: Detail[bool]
     whole: Detail[bool]
+    step: Detail[float | None]
 
     long_fields: ClassVar = ("curve",)
 
@@ -101,6 +108,14 @@ class Sweep(Record):
     def edges(self) -> list[float]:
         """The ends of the range, and the switches between them."""
         return [self.curve[0].value, *self.switches, self.curve[-1].value]
+
+    @property
+    def is_best_inside(self) -> bool:
+        """Whether the answer is better somewhere between the ends than at either."""
+        if self.best is None:
+            return False
+        gaps = (abs(self.points[end].optimum - self.best.optimum) for end in (0, -1))
+        return bool(min(gaps) > ROUNDING * abs(self.optima).max())
 
     @property
     def optima(self) -> Array:
@@ -142,7 +157,7 @@ def over_ranges(solution: Solution, ranges: Mapping[str, Range | None]) -> OneWa
     problem, sweeps, notes = solution.problem, [], list[str]()
     for name, span in ranges.items():
         variation = Variation(solution, problem.origin.input(problem, name))
-        sweeps.append(_sweep(variation, span))
+        sweeps.append(_sweep(variation, checked_range(variation, span), asked=True))
         notes += variation.notes
     return _ranked(solution, sweeps, notes)
 
@@ -153,7 +168,7 @@ def over_default_ranges(solution: Solution, inputs: Sequence[Input]) -> OneWayAn
     for varied in inputs:
         variation = Variation(solution, varied)
         try:
-            sweeps.append(_sweep(variation, None, coarse=variation.is_coarse))
+            sweeps.append(_sweep(variation, checked_range(variation, None), asked=False))
         except BayesdecError as error:
             notes.append(f"not tried: {error.message}")
     return _ranked(solution, sweeps, notes)
@@ -169,22 +184,32 @@ def _ranked(solution: Solution, sweeps: Sequence[Sweep], notes: Sequence[str]) -
     )
 
 
-def _sweep(variation: Variation, span: Range | None, *, coarse: bool = False) -> Sweep:
-    name, value = variation.input.name, variation.input.value
-    low, high = _checked_range(variation, span)
+def _sweep(variation: Variation, span: Range, *, asked: bool) -> Sweep:
+    """An input that was `asked` for by name is tried at more values."""
+    name, value, (low, high, step) = variation.input.name, variation.input.value, span
     found, resolution = list[Switch](), None
     if variation.solution.decision is not None:
         found, resolution = _decisions(variation, _spaced(variation, low, high, _SCAN_POINTS))
     switches = [switch.value for switch in found[1:]]
-    if coarse:  # So few points might all lie to one side of today's answer.
-        values = np.union1d(_spaced(variation, low, high, _COARSE_POINTS), [value])
+    landmarks = [*switches[: _CURVE_POINTS - 1], *[value] * (low <= value <= high)]
+    if step:
+        shown = span.values(_CURVE_POINTS)
+    elif variation.is_coarse and not asked:  # So few might all lie to one side of today's answer.
+        shown = np.union1d(_spaced(variation, low, high, _COARSE_POINTS), landmarks)
     else:
-        values = _spaced(variation, low, high, _CURVE_POINTS)
-    values = np.union1d(values, switches[: _CURVE_POINTS - 1])
-    shown = span.values(_CURVE_POINTS) if span and span.step else values
-    points = _curve(variation, np.union1d(values, shown))
-    held = np.array([point.held for point in points])
-    best = min(points, key=lambda point: point.optimum)
+        shown = _spaced(variation, low, high, _CURVE_POINTS)
+        shown = np.union1d(shown, switches[: _CURVE_POINTS - 1])
+    solved = _curve(variation, np.union1d(shown, landmarks))
+    # A decision that is best only in a narrow interval may have the best value of all there.
+    middles = [(a + b) / 2 for a, b in pairwise(switches) if not variation.input.linear]
+    others = _sought(variation, span) if asked else []
+    others += _usable(variation, middles[:_CURVE_POINTS])
+    tolerance = _SLOW_TOLERANCE if variation.solution.is_slow else _TOLERANCE
+    extremes = _extremes(variation, solved, others, tolerance if asked else _DEFAULT_TOLERANCE)
+    solved |= _curve(variation, np.array([x for x in extremes if x not in solved]))
+    points = [solved[x] for x in sorted(solved)]
+    optima, held = np.array([(point.optimum, point.held) for point in points]).T
+    best = points[np.argmax(optima <= optima.min() + ROUNDING * abs(optima).max())]
     return Sweep(
         name=name,
         value=value,
@@ -195,53 +220,72 @@ def _sweep(variation: Variation, span: Range | None, *, coarse: bool = False) ->
             for (start, decision), end in zip(found, [*switches, high], strict=False)
         ],
         resolution=resolution,
-        swing=float(np.ptp([point.optimum for point in points])),
+        swing=float(np.ptp(optima)),
         held=None
         if np.isnan(held).any()
         else Held(low=held.min(), high=held.max(), swing=np.ptp(held)),
-        best=None if math.isnan(best.optimum) else best,
-        curve=[point for point in points if point.value in shown],
+        best=None if np.isnan(optima).any() else best,
+        curve=[solved[x] for x in shown.tolist()],
         points=points,
         whole=variation.whole,
+        step=step,
         is_probability=variation.input.is_probability,
     )
 
 
-def _checked_range(variation: Variation, span: Range | None) -> tuple[float, float]:
-    name = variation.input.name
-    low, high = span[:2] if span else _default_range(variation)
-    if not high - low > (0 if span else _LEAST_ROOM * variation.scale):
-        advice = f"; give --vary {name}=LOW:HIGH, the lower first"
-        reason = f"from {low:g} to {high:g}{advice}" if span else "alone; make it a parameter"
-        raise variation.problem.error(f"{name} has no room to vary {reason}")
-    for end in (low, high):
-        variation.at(end)
-    return low, high
-
-
-def _default_range(variation: Variation) -> tuple[float, float]:
-    """A probability's whole range, or else from 0 to twice the value, and any near switch."""
-    value, scale = variation.input.value, variation.scale
-    low, high = (0.0, 1.0) if variation.input.is_probability else (value - scale, value + scale)
-    if variation.solution.decision is not None and not variation.input.is_probability:
-        for switch in (side.value for side in nearest_switches(variation) if side):
-            beyond = switch + (switch - value) / 2
-            low, high = min(low, beyond if switch < 0 or value < 0 else low), max(high, beyond)
-
-    def reachable(end: float) -> float:
-        limit = variation.limit(end)
-        # A limit that is only just valid, such as an sd of next to 0, makes a poor end.
-        is_poor = limit != end and not variation.whole and abs(limit) <= _LEAST_ROOM * scale
-        return variation.limit(value / 10 if is_poor else limit, solved=True)
-
-    return reachable(low), reachable(high)
-
-
 def _spaced(variation: Variation, low: float, high: float, count: int) -> Array:
-    inner = [float(f"{x:.15g}") for x in np.linspace(low, high, count)[1:-1]]
-    if variation.whole:  # Some must be odd, too.
-        inner = list(filter(variation.is_valid, np.unique(np.round(inner)).tolist()))
-    return np.unique([low, *inner, high])
+    inner = Range(low, high).values(count)[1:-1].tolist()
+    return np.unique([low, *_usable(variation, inner), high])
+
+
+def _usable(variation: Variation, values: list[float]) -> list[float]:
+    if not variation.whole:
+        return values
+    # Some must be odd, too.
+    return list(filter(variation.is_valid, np.unique(np.round(values)).tolist()))
+
+
+def _sought(variation: Variation, span: Range) -> list[float]:
+    """Where to look for extremes, whatever the points of the curve."""
+    (low, high, _), is_slow = span, variation.solution.is_slow
+    if variation.whole:
+        if high - low < (most := _MOST_SLOW_COUNTS if is_slow else limits.RANGE_POINTS):
+            return np.arange(low, high + 1).tolist()
+        variation.notes.append(
+            f"{variation.input.name} has more than {most:,} whole values in its range, so the "
+            "best was closed in on without trying each"
+        )
+    count = _CURVE_POINTS if is_slow or variation.input.linear else _SCAN_POINTS
+    return list(_spaced(variation, low, high, count).tolist())
+
+
+def _extremes(
+    variation: Variation, solved: Mapping[float, CurvePoint], others: list[float], tolerance: float
+) -> set[float]:
+    """Where the optimum is least and greatest, and where the worth of today's policy is."""
+
+    @cache
+    def figures(x: float) -> tuple[float, float]:
+        if point := solved.get(x):
+            return point.optimum, point.held
+        try:
+            there = variation.choose(x)
+        except BayesdecError:  # as at an even number, where only odd ones will do
+            return math.nan, math.nan
+        return float(there.bayes_risk), float(there.held(variation.solution))
+
+    if any(math.isnan(point.optimum) for point in solved.values()):
+        return set()
+    values = sorted({*solved, *others})
+    for x in tracked(values, f"Finding the best {variation.input.name}", len(values)):
+        figures(x)
+
+    def extreme(figure: int, sign: int) -> float:
+        return least(
+            lambda x: sign * figures(x)[figure], values, tolerance=tolerance, whole=variation.whole
+        )
+
+    return {extreme(figure, sign) for figure in (0, 1) for sign in (1, -1)}
 
 
 def _decisions(variation: Variation, scan: Array) -> tuple[list[Switch], float | None]:
@@ -258,17 +302,7 @@ def _decisions(variation: Variation, scan: Array) -> tuple[list[Switch], float |
     return found, None if exhaustive else float(f"{np.diff(scan).max():.12g}")
 
 
-def _held(variation: Variation, value: float) -> float:
-    try:
-        return float(variation.kind.held(variation.solution, variation.at(value)))
-    except (BayesdecError, KeyError):
-        return math.nan
-
-
-def _curve(variation: Variation, values: Array) -> list[CurvePoint]:
+def _curve(variation: Variation, values: Array) -> dict[float, CurvePoint]:
     # The ends go first, while their solutions are still at hand.
     each = tracked(np.roll(values, 1).tolist(), f"Varying {variation.input.name}", len(values))
-    points = (
-        CurvePoint.of(value, variation.solve(value), _held(variation, value)) for value in each
-    )
-    return sorted(points, key=lambda point: point.value)
+    return {x: CurvePoint.of(x, variation.solve(x), variation.solution) for x in each}

@@ -92,21 +92,14 @@ def one_way(result: OneWayAnalysis) -> Iterator[Block]:
     first, *others = ranked = result.ranked
     expected = phrases.expected(result.measure)
     lead = f"Of the {len(ranked)} inputs, {first.name} moves the {expected} most. "
-    yield Answer((lead if others and first.swing > 0 else "") + _answer(result, first))
+    answer = _answer(result, first) + _best(first)
+    yield Answer((lead if others and first.swing > 0 else "") + answer)
     if others:
-        rows = [
-            [
-                sweep.name,
-                *map(number, (sweep.value, sweep.edges[0], sweep.edges[-1])),
-                phrases.money(sweep.measure, sweep.swing),
-                listing(labels(sweep, sweep.switches), most=_MOST_LISTED) or "none",
-            ]
-            for sweep in ranked[:MOST_ROWS]
-        ]
-        title = f"The inputs, by the swing that they give the {expected}"
-        yield Table(title, ["input", "now", "from", "to", "swing", "switches"], rows, (0, 5))
-        yield from left_out(len(ranked), "inputs")
+        yield from _inputs(result)
+    yield from _swings(result)
     for sweep in ranked[:_MOST_DETAILED]:
+        if sweep is not first and sweep.is_best_inside:
+            yield _best(sweep).strip()
         if sweep.intervals:
             yield from _intervals(result, sweep)
         if not (others and sweep.intervals):
@@ -116,6 +109,46 @@ def one_way(result: OneWayAnalysis) -> Iterator[Block]:
             f"Only the first {_MOST_DETAILED} inputs have tables of their own; --vary picks "
             "another, and --json has them all."
         )
+
+
+def _inputs(result: OneWayAnalysis) -> Iterator[Block]:
+    rows = [
+        [
+            sweep.name,
+            *map(number, (sweep.value, sweep.edges[0], sweep.edges[-1])),
+            listing(labels(sweep, sweep.switches), most=_MOST_LISTED) or "none",
+        ]
+        for sweep in result.ranked[:MOST_ROWS]
+    ]
+    header = ["input", "now", "from", "to", "switches"]
+    shown = len(header) - (not result.inputs[0].intervals)  # Only a decision can switch.
+    yield Table("The ranges", header[:shown], [row[:shown] for row in rows], (0, 4))
+    yield from left_out(len(result.inputs), "inputs")
+
+
+def _swings(result: OneWayAnalysis) -> Iterator[Block]:
+    rows = []
+    for sweep in result.ranked[:MOST_ROWS]:
+        if held := sweep.held:
+            amounts = sweep.swing, held.swing, held.high if sweep.measure.sign > 0 else held.low
+            rows.append([sweep.name, *(phrases.money(sweep.measure, each) for each in amounts)])
+    if rows:
+        header = ["input", "swing if re-decided", "swing if held", "worst if held"]
+        yield Table(f"How far the {phrases.expected(result.measure)} moves", header, rows)
+        yield Aside(
+            "Re-decided is the best choice at each value, as if you knew it in time. Held is "
+            "today's choice, kept whatever the value."
+        )
+
+
+def _best(sweep: Sweep) -> str:
+    """A sentence to append, unless the best is at an end of the range, which is no news."""
+    if not (sweep.best and sweep.is_best_inside):
+        return ""
+    at, worth = labels(sweep, [sweep.best.value])[0], number(sweep.best.optimum)
+    most = "least" if sweep.measure.sign > 0 else "greatest"
+    worth = phrases.with_unit(sweep.measure, worth)
+    return f" The {phrases.expected(sweep.measure)} is {most}, {worth}, where {sweep.name} is {at}."
 
 
 def _answer(result: OneWayAnalysis, sweep: Sweep) -> str:
@@ -156,6 +189,8 @@ def _curve(sweep: Sweep) -> Iterator[Block]:
     even = [p for p in sweep.curve if p.value not in sweep.switches or p.value.is_integer()]
     spaced = np.linspace(0, len(even) - 1, _CURVE_ROWS).round().astype(int)
     points = [even[row] for row in np.unique(spaced)]
+    if sweep.step and len(sweep.curve) <= MOST_ROWS:  # Each was asked for.
+        points = sweep.curve
     values, first = labels(sweep, [point.value for point in points]), points[0]
 
     def table(title: str, header: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> Table:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import cast, Self, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from bayesdec_cli.quantity.solve import choose_action, sample, solve_actions
 from bayesdec_cli.tree import uncertain_attitude
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
 from bayesdec_cli.tree.rollback import Position
-from bayesdec_cli.tree.solve import risk_of, Outcome, TreeSolution, solve_tree
+from bayesdec_cli.tree.solve import Outcome, TreeSolution, risk_of, solve_tree
 from bayesdec_cli.tree.strategies import (
     Path,
     Strategy,

@@ -13,7 +13,14 @@ from bayesdec_cli.states.plans.attitude import InductionWithAttitude
 from bayesdec_cli.states.plans.induction import Induction
 from bayesdec_cli.states.plans.rollback import follow
 from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
-from bayesdec_cli.states.solve import StatesSolution, best_rule, evsi, from_outcomes, risk_of, verdict
+from bayesdec_cli.states.solve import (
+    StatesSolution,
+    best_rule,
+    evsi,
+    from_outcomes,
+    risk_of,
+    verdict,
+)
 
 
 class TestValue(Record):
@@ -150,7 +157,9 @@ def _completed(problem: StatesProblem, plan: Plan, reach: Array) -> Plan | None:
     if not actions:
         return None
     ends = np.full((len(actions), then.shape[1]), -1)
-    return Plan(np.append(plan.test, ends[:, 0]), np.append(plan.action, actions), np.vstack([then, ends]))
+    return Plan(
+        np.append(plan.test, ends[:, 0]), np.append(plan.action, actions), np.vstack([then, ends])
+    )
 
 
 def _first_tests(problem: StatesProblem, induction: Induction) -> dict[str, Number]:
