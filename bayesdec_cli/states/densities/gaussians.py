@@ -5,10 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.arrays import Array, Number, from_logs
+from bayesdec_cli.core.bayes import first_of
 from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.distributions.families import Normal
-from bayesdec_cli.distributions.multinormal import Discriminant, Gaussians, MultiNormal
+from bayesdec_cli.distributions.multinormal import Blend, Discriminant, Gaussians, MultiNormal
+from bayesdec_cli.sample.quasirandom import normal_points
 from bayesdec_cli.states.densities.likelihood import Densities
 from bayesdec_cli.states.densities.regions import best_confusion
 from bayesdec_cli.states.problem import Outcomes, StatesProblem
@@ -16,6 +18,7 @@ from bayesdec_cli.states.solve import StatesSolution, from_confusion
 
 _CANCELLED = 1e-13  # a difference this small, beside its terms, is rounding error
 _RANK_TOLERANCE = 1e-12  # of the largest singular value
+_HELD_POINTS = 1 << 15  # from each normal, to score a rule that was made for others
 
 
 class Polynomial(Record):
@@ -51,10 +54,8 @@ class GaussianSolution(StatesSolution):
         return self.standard_error or 0.0
 
     def outcomes(self, problem: StatesProblem) -> Outcomes:
-        from bayesdec_cli.states.densities.gaussian_rule import confusion_under
-
         assert isinstance(problem.likelihood, Gaussians)
-        return Outcomes(confusion_under(self, problem.likelihood))
+        return Outcomes(_confusion_under(self, problem.likelihood))
 
     def held(self, today: Self) -> Number:
         """Only the error of a simulation could make it seem to beat the Bayes rule."""
@@ -89,6 +90,36 @@ def solve_gaussians(problem: StatesProblem, gaussians: Gaussians) -> GaussianSol
         gaussians=gaussians,
         confusion=confusion,
     )
+
+
+def _confusion_under(rule: GaussianSolution, gaussians: Gaussians) -> Array:
+    """p(action | state). Only the states whose normals have changed are worked out again."""
+    confusion = rule.confusion.copy()
+    for state, (old, new) in enumerate(zip(rule.gaussians.blends, gaussians.blends, strict=True)):
+        if _numbers(old) != _numbers(new):
+            confusion[:, state] = sum(weight * _chances(rule, normal) for weight, normal in new)
+    return confusion
+
+
+def _numbers(blend: Blend) -> list[object]:
+    return [(weight, each.mean.tolist(), each.covariance.tolist()) for weight, each in blend]
+
+
+def _chances(rule: GaussianSolution, normal: MultiNormal) -> Array:
+    """Of each action, for a point from one normal: exact if the boundary is a plane."""
+    problem, boundary = rule.problem, rule.boundary
+    if boundary and not np.any(boundary.quadratic):
+        linear, chances = np.array(boundary.linear), np.zeros(len(problem.actions))
+        spread = math.sqrt(2 * linear @ normal.covariance @ linear)
+        lead = (linear @ normal.mean + boundary.constant) / spread
+        chances[problem.actions.index(boundary.positive)] = math.erfc(-lead) / 2
+        chances[problem.actions.index(boundary.negative)] = math.erfc(lead) / 2
+        return chances
+    points = normal.from_standard(normal_points(0, _HELD_POINTS, len(normal.mean), seed=0))
+    with np.errstate(divide="ignore"):
+        beliefs = from_logs(rule.gaussians.log_density(points.T) + np.log(problem.prior))
+    taken = first_of(problem.weigh(beliefs)[1])
+    return np.bincount(taken, minlength=len(problem.actions)) / _HELD_POINTS
 
 
 def _boundary(
