@@ -231,7 +231,7 @@ def _leeway(leeway: Leeway, width: int) -> Iterator[Text]:
         if cell_len(name) >= margin:
             yield Text(name)
             name = ""
-        switches = ", ".join(note.partition(": ")[0] for note in row.notes)
+        switches = ", ".join(switch for switch, _ in row.switches) or "no switch"
         line = Text.assemble(name + " " * (margin - cell_len(name)), *strip, f"  {switches}")
         line.truncate(width, overflow="ellipsis")
         yield line

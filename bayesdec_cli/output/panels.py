@@ -102,7 +102,7 @@ class LeewayRow(NamedTuple):
     detail: str
     stays: tuple[float, float]
     changes: Sequence[tuple[float, float]]  # each from its switch outwards
-    notes: Sequence[str]
+    switches: Sequence[tuple[str, str]]  # each in words, with the decision beyond it
 
 
 @dataclass(frozen=True)
@@ -211,4 +211,5 @@ class Key:
 
     def __getitem__(self, label: str) -> int:
         """The region in which an action is chosen counts as that action."""
-        return self._numbers.setdefault(label.removeprefix("choose "), len(self._numbers))
+        name = label.removeprefix("choose ").removeprefix("always ")
+        return self._numbers.setdefault(name, len(self._numbers))

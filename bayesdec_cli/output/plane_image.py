@@ -27,6 +27,7 @@ _CLEARANCE = 4
 _CROWDED = 15
 _DISTANCES = (6, 18, 32, 46, 60, 74, 88, 116, 144)
 _DIRECTIONS = ((1, -1), (-1, 1), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1))
+_LEADER_POINTS = 40  # at which a line to a label is checked for what it crosses
 _LABEL_WIDTH = 22  # letters
 
 
@@ -64,19 +65,29 @@ def _label(plane: Plane, axes: Axes) -> None:
         heights.append(np.interp(x, path.x, path.y, left=np.nan, right=np.nan))
     on_lines = np.vstack([np.column_stack([x, y]) for y in heights])
     centres = np.vstack([spots, (on_lines - low) / (high - low) * _AXES])
-    halves, unlabelled = np.full(centres.shape, _CLEARANCE), len(centres)
-    for place, spot in zip(plane.places, spots, strict=True):
+    halves = np.full(centres.shape, _CLEARANCE)
+    is_label = np.zeros(len(centres), dtype=bool)  # or the line that leads to one
+    for index, (place, spot) in enumerate(zip(plane.places, spots, strict=True)):
         if not (lines := textwrap.wrap(printable(place.label), _LABEL_WIDTH)):
             continue
         half = _LETTER * (max(map(len, lines)), len(lines)) / 2
         options = spot + np.array(list(_offsets(half)))
         covers = (abs(options[:, None] - centres) < half + halves).all(axis=2)
-        hides_label = covers[:, unlabelled:].any(axis=1)  # which is worse than crossing any line
+        hides_label = covers[:, is_label].any(axis=1)  # which is worse than crossing any line
         outside = ((options < half) | (options > _AXES - half)).any(axis=1)
-        best = int(np.lexsort((covers.sum(axis=1), outside, hides_label))[0])
-        centres, halves = np.vstack([centres, options[best]]), np.vstack([halves, half])
+        others = np.delete(spots, index, axis=0)
+        misleads = (abs(options[:, None] - others) < half + _CROWDED).all(axis=2).any(axis=1)
+        leaders = np.linspace(spot, options, _LEADER_POINTS)[_LEADER_POINTS // 5 :]
+        reaches = abs(leaders[:, :, None] - centres[is_label]) < halves[is_label]
+        crosses = reaches.all(axis=3).any(axis=(0, 2))
+        best = int(np.lexsort((covers.sum(axis=1), misleads, crosses, outside, hides_label))[0])
         # A line leads to the place unless the label is right beside it, and beside no other.
-        crowded = (np.hypot(*(spots - spot).T) < _CROWDED).sum() > 1
+        crowded = (np.hypot(*(others - spot).T) < _CROWDED).any() or misleads[best]
+        is_led = crowded or best >= len(_DIRECTIONS)
+        taken = leaders[:, best] if is_led else np.empty((0, 2))
+        centres = np.vstack([centres, options[best], taken])
+        halves = np.vstack([halves, half, np.full(taken.shape, _CLEARANCE / 2)])
+        is_label = np.append(is_label, [True] * (1 + len(taken)))
         leader = {"arrowstyle": "-", "color": "0.2", "linewidth": 0.7, "shrinkA": 0}
         axes.annotate(
             "\n".join(lines),
@@ -86,7 +97,7 @@ def _label(plane: Plane, axes: Axes) -> None:
             ha="center",
             va="center",
             fontsize=11,
-            arrowprops=leader if crowded or best >= len(_DIRECTIONS) else None,
+            arrowprops=leader if is_led else None,
             path_effects=[withStroke(linewidth=3, foreground="white")],
         )
 

@@ -1,6 +1,7 @@
 """Panels with a row for each input, drawn with matplotlib."""
 
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -14,8 +15,8 @@ _SHADES = ("#5B5F97", "#C5C7E2")  # unlike the colour of any action
 _CHANGED: Any = {"facecolor": "#F3C9C4", "edgecolor": "#B3261E", "hatch": "//", "linewidth": 0}
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 _END_LABEL: Any = {"textcoords": "offset points", "va": "center", "size": 11, "bbox": _BACKING}
-_LABEL_WIDTH = 36  # letters
-_NOTE_WIDTH = 34
+_LABEL_WIDTH = 42  # letters
+_NOTE_WIDTH = 38
 
 
 def draw_tornado(tornado: Tornado, axes: Axes) -> list[tuple[Any, str]]:
@@ -43,7 +44,7 @@ def draw_leeway(leeway: Leeway, axes: Axes) -> list[tuple[Any, str]]:
         for switch, end in row.changes:
             axes.barh(y, end - switch, 0.5, switch, **_CHANGED)
             axes.plot((switch, switch), (y - 0.3, y + 0.3), color=_CHANGED["edgecolor"], lw=2.5)
-        notes = "\n".join(_cut(note, _NOTE_WIDTH) for note in row.notes)
+        notes = "\n".join(starmap(_note, row.switches)) or "no switch"
         axes.text(1.02, y, notes, transform=axes.get_yaxis_transform(), va="center", size=11)
     _name_rows([(row.label, row.detail) for row in leeway.rows], axes)
     axes.set_xlim(-leeway.reach, leeway.reach)
@@ -52,16 +53,20 @@ def draw_leeway(leeway: Leeway, axes: Axes) -> list[tuple[Any, str]]:
 
 
 def _name_rows(rows: Sequence[tuple[str, str]], axes: Axes) -> None:
-    names = [f"{_cut(name, _LABEL_WIDTH, middle=True)}\n{detail}" for name, detail in rows]
+    names = [f"{_shortened(name)}\n{detail}" for name, detail in rows]
     axes.set_yticks(range(len(rows)), names, size=11)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
 
 
-def _cut(text: str, width: int, *, middle: bool = False) -> str:
+def _note(switch: str, decision: str) -> str:
+    """Half of a policy would mislead, so a long one is left to the report."""
+    note = printable(f"{switch}: {decision}")
+    return note if len(note) <= _NOTE_WIDTH else switch
+
+
+def _shortened(name: str) -> str:
     """A long name loses its middle, since both of its ends tell it from the others."""
-    if len(text := printable(text)) <= width:
-        return text
-    kept = width // 2 * middle
-    return f"{text[: width - kept - 1]}…{text[len(text) - kept :]}"
+    name, half = printable(name), _LABEL_WIDTH // 2
+    return name if len(name) <= _LABEL_WIDTH else f"{name[: half - 1]}…{name[-half:]}"

@@ -42,7 +42,8 @@ def thresholds(result: ThresholdAnalysis) -> Leeway:
     shown = result.inputs[:_MOST_BARS]
     least = shown[0].relative_change
     reach = float(np.ceil(_BEYOND * least)) if 1 < _BEYOND * least < np.inf else 1
-    title = f"How near the decision is to changing{if_some(shown, len(result.inputs), 'input')}"
+    title = f"How near the decision ({describe(result, result.decision)}) is to changing"
+    title += if_some(shown, len(result.inputs), "input")
     rows = [_leeway(result, each, reach) for each in shown]
     return Leeway(title, PercentAxis("relative change"), reach, rows)
 
@@ -53,17 +54,17 @@ def _leeway(result: ThresholdAnalysis, each: Thresholds, reach: float) -> Leeway
 
     axis = PercentAxis() if each.is_probability else ""
     now, *texts = figures(axis, [each.value, *each.switches], 3 if each.is_probability else DIGITS)
-    stays, changes, notes = [], [], []
+    stays, changes, switches = [], [], []
     ways = "below", "from" if each.whole else "above"
     for way, side, bound in zip(ways, (each.below, each.above), each.bounds, strict=True):
         end = float(np.clip(change(bound), -reach, reach))
         if side:
-            notes.append(f"{way} {texts.pop(0)}: {describe(result, side.decision)}")
+            switches.append((f"{way} {texts.pop(0)}", describe(result, side.decision)))
         if side and abs(change(side.value)) <= reach:
             changes.append((change(side.value), end))
             end = change(side.value)
         stays.append(end)
-    return LeewayRow(each.name, f"now {now}", (stays[0], stays[1]), changes, notes or ["no switch"])
+    return LeewayRow(each.name, f"now {now}", (stays[0], stays[1]), changes, switches)
 
 
 def one_way(result: OneWayAnalysis) -> Iterator[Panel]:
@@ -89,7 +90,6 @@ def _tornado(result: OneWayAnalysis) -> Tornado:
             bars.append(_bar(sweep, {point.value: point.held for point in sweep.points}))
         swings.append(Swing(sweep.name, f"{low} to {high}, now {now}", bars))
     title = f"How far {some(swings, len(result.inputs), 'input')} can move the answer"
-    title += ", and the value at each end"
     today = Mark(f"now: {phrases.money(result.measure, result.optimum)}", result.optimum)
     series = ["deciding again", "today's policy held"][: max(len(each.bars) for each in swings)]
     return Tornado(title, phrases.axis(result.measure), today, series, swings)
@@ -130,7 +130,10 @@ def _place(point: CurvePoint) -> dict[str, float]:
 
 def _curve(sweep: Sweep, label: str, values: Any) -> Curve:
     x = np.array([point.value for point in sweep.points])
-    return Curve(label, x, np.array(values, dtype=float))
+    y = np.array(values, dtype=float)
+    # At a tie, a solver may leave out the choice that it did not take. Its line goes on.
+    kept = ~(np.isnan(y) & np.isin(x, sweep.switches))
+    return Curve(label, x[kept], y[kept])
 
 
 def _chart(sweep: Sweep, title: str, label: str, curves: list[Curve]) -> Chart:
@@ -154,8 +157,8 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     if relative := _are_crowded(result, sweep, losses):
         losses, title = losses - sweep.optima, f"{title}, less that of the best"
         label = phrases.axis(result.measure, "difference from the best")
-        runner_up, nearest = np.sort(abs(losses), axis=0)[1], abs(losses).min(axis=1)
-        worst = _NEAR * max(*runner_up, *nearest)
+        runner_up, nearest = np.sort(abs(losses), axis=0)[1], np.nanmin(abs(losses), axis=1)
+        worst = _NEAR * np.nanmax([*runner_up, *nearest])
     else:
         worst = (sign * sweep.optima).max() + (np.ptp(sweep.optima) or np.inf)
     rows = zip(names, losses, strict=True)
@@ -163,7 +166,7 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     title += if_some(lines, count, "choice")
     if not relative and (not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES):
         lines.append(_curve(sweep, "optimal", sweep.optima))
-    chart, heights = _chart(sweep, title, label, lines), sign * np.array([c.y for c in lines])
+    chart, heights = _chart(sweep, title, label, lines), sign * np.hstack([c.y for c in lines])
     chart = chart._replace(marks=[*chart.marks, *_best(sweep)])
     if np.nanmax(heights) > worst > np.nanmin(heights):
         low, high = sorted([sign * np.nanmin(heights), sign * worst])
@@ -187,7 +190,7 @@ def _are_crowded(result: OneWayAnalysis, sweep: Sweep, losses: Array) -> bool:
     """Whether the choices' lines would lie on top of each other, so that their gaps show more."""
     if len(losses) < 2 or sweep.curve[0].evsi is not None:
         return False
-    widest = abs(losses - sweep.optima).max()
+    widest = np.nanmax(abs(losses - sweep.optima))
     return _is_price(result, sweep) or bool(widest < _CROWDED * sweep.swing)
 
 
