@@ -92,15 +92,30 @@ def risk(problem: Problem | Source, policies: Texts = ()) -> Risks:
 def sensitivity(
     problem: Problem | Source,
     vary: str | Iterable[str] | Mapping[str, Iterable[Any] | None] = (),
+    *,
+    against: str | Mapping[str, Iterable[Any] | None] | None = None,
 ) -> "AnyResult":
-    """When the answer would change. `vary` gives names, or (low, high[, step]) for each."""
+    """When the answer would change. `vary` gives names, or (low, high[, step]) for each.
+
+    `against` gives a second input in the same way, for the best decision over a grid of the two.
+    """
     from bayesdec_cli.files.ranges import parse_range
     from bayesdec_cli.sensitivity_analysis.analysis import analyse
 
     problem = _with_loss(problem)
     problem = kind_of(problem).for_sensitivity(problem)
-    given = vary if isinstance(vary, Mapping) else dict.fromkeys(_texts(vary))
-    ranges = {name: parse_range(problem, name, span) for name, span in given.items()}
+    given = (
+        each if isinstance(each, Mapping) else dict.fromkeys(_texts(each))
+        for each in (vary, against or ())
+    )
+    ranges, others = (
+        {name: parse_range(problem, name, span) for name, span in each.items()} for each in given
+    )
+    if others:
+        from bayesdec_cli.sensitivity_analysis.report_two_way import TwoWayView
+        from bayesdec_cli.sensitivity_analysis.two_way import two_way
+
+        return cast("AnyResult", finished(TwoWayView.of(two_way(problem, ranges, others))))
     return cast("AnyResult", finished(analyse(problem, ranges)))
 
 

@@ -11,6 +11,7 @@ from bayesdec_cli.rows.summary import RowSummary
 from bayesdec_cli.search.solve import SearchSolution
 from bayesdec_cli.sensitivity_analysis.one_way import OneWayAnalysis
 from bayesdec_cli.sensitivity_analysis.thresholds import ThresholdAnalysis
+from bayesdec_cli.sensitivity_analysis.two_way import TwoWayAnalysis
 from bayesdec_cli.states.criteria import CriteriaSolution
 from bayesdec_cli.states.densities.gaussians import GaussianSolution
 from bayesdec_cli.states.densities.regions import RegionSolution
@@ -49,6 +50,7 @@ __all__ = [
     "TreePosterior",
     "TreeSolution",
     "TreeVerdict",
+    "TwoWayAnalysis",
     "UncertainSolution",
     "UncertainVerdict",
     "ValueOfInformation",

@@ -116,10 +116,21 @@ def risk(
 @click.command()
 @options.file
 @options.vary
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="NAME[=LOW:HIGH[:STEP]]",
+    callback=options.split_ranges,
+    help="A second input, to map the best decision over both.",
+)
 @options.settings
 @options.display("brief", "plot")
 def sensitivity(
-    file: str | None, vary: options.Ranges, settings: dict[str, str], **display: Unpack[Display]
+    file: str | None,
+    vary: options.Ranges,
+    against: options.Ranges,
+    settings: dict[str, str],
+    **display: Unpack[Display],
 ) -> None:
     """Find when the answer would change.
 
@@ -130,9 +141,10 @@ def sensitivity(
       bayesdec example vaccine > vaccine.yaml
       bayesdec sensitivity vaccine.yaml
       bayesdec sensitivity vaccine.yaml --vary prior.s1 --vary loss.a2.s2=0:100 --plot
+      bayesdec sensitivity vaccine.yaml --vary prior.s1 --against loss.a2.s2=0:100
     """
     with progress_bar():
-        result = bayesdec.sensitivity(options.load(file, settings), vary)
+        result = bayesdec.sensitivity(options.load(file, settings), vary, against=against)
     show(result, display)
 
 

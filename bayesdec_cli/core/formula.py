@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -28,6 +28,7 @@ FUNCTIONS = ("abs", "min", "max", "exp", "log", "sqrt")
 
 # A fraction longer than this goes on as a float, so that 9^9^9 cannot hang.
 _FRACTION_BITS = 8192
+_ROUNDING = 2e-15  # relative: what a few operations on floats leave of terms that cancel
 
 
 class Procedure(str):
@@ -76,6 +77,11 @@ class Formula(NamedTuple):
         with np.errstate(all="ignore"):
             wide = {name: np.asarray(values[name], np.longdouble) for name in self.names}
             return np.asarray(self._fold(np.float64, wide.__getitem__, _apply_to_arrays), float)
+
+    def as_typed(self, values: Mapping[str, Any]) -> Array:
+        """As `array`, but agreeing with `value`: 0.1 + 0.2 - 0.3 is 0, and 1 / 0 is NaN."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self._fold(np.float64, values.__getitem__, _apply_as_typed))
 
     def degree(self, degrees: Mapping[str, float]) -> float:
         """The degree as a polynomial, given that of some names; infinite if it is not one."""
@@ -253,6 +259,19 @@ def _apply_to_arrays(symbol: str, operands: Sequence[Any]) -> Any:
     # A comparison would otherwise turn an undefined value into a plain 0.
     undefined = reduce(operator.or_, map(np.isnan, operands))
     return np.where(undefined, np.nan, _compare(symbol, operands))
+
+
+def _apply_as_typed(symbol: str, operands: Sequence[Any]) -> Any:
+    if symbol not in _ON_ARRAYS:  # a comparison, in which near enough is equal
+        operands = [*accumulate(operands, lambda a, b: np.where(_cancels(b - a, a), a, b))]
+    result = _apply_to_arrays(symbol, operands)
+    if symbol in ("+", "-"):
+        result = np.where(_cancels(result, operands[0]), 0.0, result)
+    return np.where(np.isfinite(result), result, np.nan)
+
+
+def _cancels(difference: Array, term: Array) -> Array:
+    return np.asarray(abs(difference) <= _ROUNDING * abs(term))
 
 
 def _apply_to_degrees(symbol: str, operands: Sequence[float]) -> float:

@@ -64,6 +64,9 @@ class Origin(Protocol):
     def with_setting(self, path: str, value: str) -> "Problem":
         """The same problem after one more `--set`."""
 
+    def vary_together(self, values: Mapping[str, float | str]) -> "Problem":
+        """As `vary`, with several numbers changed at once, as by `--set`."""
+
     def input(self, problem: "Problem", name: str) -> Input:
         """The number that `--set` knows by this name."""
 

@@ -14,7 +14,7 @@ from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.settings import Revised, Setting
 from bayesdec_cli.files.state_table import StateTable, is_rest, row_cells
 
-_SILENT = 1e-6  # a sum this near to 1 is rescaled without a word
+SUM_SLACK = 1e-6  # a sum this near to 1 is rescaled without a word
 _ROUNDING = 1e-3  # and one this near, with a note, if rounding explains it
 _FEW_DIGITS = 0.02  # and one this near is refused with advice to give more digits
 _PERCENT_ROUNDING = 0.5  # a sum this near to 100 is likely of percentages
@@ -49,15 +49,19 @@ def complete(
     if scope.layout_only:
         return table.values
     settings = sorted([*_take_back(table, scope), *settings], key=lambda setting: setting.round)
+    if scope.parameters.values:
+        table.keep_as_typed()
     _check_range(table)
     if table.cells is not None:
         read_each(range(len(table.columns)), lambda column: _fill_rest(table, column, scope, what))
     _rescale(table, scope, what)
     for _, together in groupby(settings, key=lambda setting: setting.round):
         changed: dict[int, list[int]] = {}
+        table.rounds.append({})
         for setting in together:
             for row, column in table.apply(setting, scope.probability_cell, can_grow=can_grow):
                 changed.setdefault(column, []).append(row)
+                table.rounds[-1][row, column] = table.cell(row, column)
         _check_range(table)
         for column, rows in changed.items():
             _absorb(table, column, rows, scope, what)
@@ -102,7 +106,7 @@ def _fill_rest(table: StateTable, column: int, scope: Scope, what: str) -> bool:
         for row, value in enumerate(table.values[:, column])
         if row != rests[0]
     )
-    if taken > 1 + _SILENT:
+    if taken > 1 + SUM_SLACK:
         message = f"{name} already sum to {float(taken):.12g}, which leaves no 'rest'"
         raise table.error(rests[0], column, message)
     table.values[rests[0], column] = scope.convert(max(1 - taken, 0))
@@ -128,7 +132,7 @@ def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what:
 def _rescale(table: StateTable, scope: Scope, what: str) -> None:
     with np.errstate(over="ignore"):
         sums = np.ones(len(table.rows), dtype=table.values.dtype) @ table.values
-    astray = np.flatnonzero(abs(sums - 1) > _SILENT + _FLOAT_ERROR).tolist()
+    astray = np.flatnonzero(abs(sums - 1) > SUM_SLACK + _FLOAT_ERROR).tolist()
     read_each(astray, lambda column: _excuse_rounding(table, column, sums[column], scope, what))
     if (abs(sums - 1) > (0 if scope.exact else _FLOAT_ERROR)).any():
         table.values = table.values / sums

@@ -53,6 +53,7 @@ class Scope:
         self.notes: list[str] = []
         self.section = ""
         self.uses: dict[str, list[Formula]] = {}
+        self.formula_cells: list[Node] = []  # where those formulas were typed
         self.cell_settings: dict[str, list[Setting]] = {}
         self.tables: dict[str, StateTable] = {}
 
@@ -61,6 +62,7 @@ class Scope:
             formula = parse_formula(node.as_text(what))
         if formula.names:
             self.uses.setdefault(self.section, []).append(formula)
+            self.formula_cells.append(node)
         self._note_currency(node)
         return formula
 

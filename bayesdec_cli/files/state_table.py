@@ -1,7 +1,8 @@
 """A table whose columns are the states, once its layout has been understood."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,15 @@ class StateTable:
     transposed: bool = False
     probabilities: bool = False
     lines: Array | None = None  # of each cell that came from a data file
+    # For working probabilities out again at other values: the numbers before they were completed,
+    # and the cells that were typed, followed by those of each round of settings.
+    typed: Array | None = None
+    rounds: list[dict[tuple[int, int], Any]] = field(default_factory=list)
+
+    def keep_as_typed(self) -> None:
+        self.typed = self.values if self.cells is None else self.values.copy()
+        cells = () if self.cells is None else np.ndenumerate(self.cells)
+        self.rounds = self.rounds or [{(row, at): cell for (row, at), cell in cells if cell}]
 
     def cell(self, row: int, column: int) -> Scalar | None:
         return None if self.cells is None else self.cells[row, column]

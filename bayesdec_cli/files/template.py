@@ -1,6 +1,7 @@
 """A problem file with its formulas unevaluated. Binding settings to it gives a problem."""
 
 from abc import ABC, abstractmethod
+from collections import abc
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -207,8 +208,11 @@ class Binding:
         return Location(self.template.file) if node is self.root else node.location
 
     def vary(self, name: str, value: float) -> Problem:
-        setting = Setting.of(name, value)._replace(round=1)
-        return self.template.bind([*self.settings, setting])
+        return self.vary_together({name: value})
+
+    def vary_together(self, values: abc.Mapping[str, float | str]) -> Problem:
+        settings = [Setting.of(name, value)._replace(round=1) for name, value in values.items()]
+        return self.template.bind([*self.settings, *settings])
 
     def with_setting(self, path: str, value: str) -> Problem:
         return self.template.bind([*self.settings, Setting.of(path, value)])

@@ -270,7 +270,7 @@ def _shading(panel: Map) -> tuple[Array, dict[int, str]]:
 def _map(panel: Map, width: int, key: Key) -> Iterator[Text]:
     x, y = (float(panel.x[0]), float(panel.x[-1])), (float(panel.y[0]), float(panel.y[-1]))
     # A character is about twice as tall as it is wide.
-    aspect = (y[1] - y[0]) / ((x[1] - x[0]) or 1) / 2
+    aspect = (y[1] - y[0]) / ((x[1] - x[0]) or 1) / 2 if panel.to_scale else 1 / 4
     canvas = _Canvas(x, y, width, int(np.clip(aspect * (width - 6), 5, 22)))
     rows, columns = (
         ((np.arange(cells) + 0.5) * len(axis) / cells).astype(int)

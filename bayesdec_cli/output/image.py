@@ -294,7 +294,7 @@ def _map(panel: Map, axes: Axes, key: Key) -> Legend:
         "extent": (*x, *y),
         "origin": "lower",
         "interpolation": "nearest",
-        "aspect": "equal" if 0.1 < np.ptp(y) / np.ptp(x) < 4 else "auto",
+        "aspect": "equal" if panel.to_scale and 0.1 < np.ptp(y) / np.ptp(x) < 4 else "auto",
     }
     if panel.categories:
         tints = [_tint(key[name], 0.3) for name in panel.categories]

@@ -154,6 +154,7 @@ class Map(NamedTuple):
     dark_is_low: bool = False
     gamma: float = 1  # below 1, small values show more
     axes: tuple[str, str] = ("x", "y")
+    to_scale: bool = True  # whether the axes have one unit
 
 
 class Place(NamedTuple):

@@ -117,4 +117,6 @@ def read_table(
     settings = scope.cell_settings.get(path, ())
     what = "the likelihoods for state {}"
     probabilities = complete(table, scope, what, settings, can_grow=declared is None)
+    if len(table.rows) > 2 and is_yes_or_no(node):  # With a result added, no rate has a `rest`.
+        table.rounds[0] = {}
     return LikelihoodTable(table.rows, probabilities)

@@ -42,7 +42,16 @@ def read_yes_or_no(node: Node, scope: Scope, states: Names, declared: Names | No
     results = Names("result", ("positive", "negative"), declared.descriptions if declared else {})
     if declared and not results.are(declared):
         raise node.error("this test's results are positive and negative; remove 'observations'")
-    return StateTable(node, results, states, values, probabilities=True)
+    table = StateTable(node, results, states, values, probabilities=True)
+    if given[0] == _RATES:  # Each state has one rate, and the rest.
+        rest = Scalar("rest", node.place)
+        columns = [
+            (fields[_RATES[0]], rest) if ill else (rest, fields[_RATES[1]]) for ill in detected
+        ]
+        table.rounds = [
+            {(row, at): cells[row] for at, cells in enumerate(columns) for row in (0, 1)}
+        ]
+    return table
 
 
 def _read_detected(detects: Node, states: Names) -> list[bool]:

@@ -64,7 +64,7 @@ class Events:
             cut -= 1
         key = evidence[:cut], (*seen[cut:], event)
         if (table := self._tables.get(key)) is None:
-            table = self._tables[key] = normalised(self._joint(*key))
+            table = self._tables[key] = normalised(self.joint(*key))
         return list(table[results[cut:]].tolist())
 
     def relevant(self, ahead: frozenset[int], evidence: Evidence) -> Evidence:
@@ -95,7 +95,7 @@ class Events:
                 found.update(self[event].given)
         return sorted(found)
 
-    def _joint(self, evidence: Evidence, kept: tuple[int, ...]) -> Array:
+    def joint(self, evidence: Evidence, kept: tuple[int, ...]) -> Array:
         """In proportion to p(kept, evidence), with an axis for each event that is kept."""
         known = dict(evidence)
         needed = self.with_causes([*kept, *known])  # Any other event sums to 1.

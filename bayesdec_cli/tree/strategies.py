@@ -22,7 +22,7 @@ class UncertainEvents(Events):
         if not evidence:
             return 1.0
         event, result = evidence[-1]
-        found: Term = self._joint(evidence[:-1], (event,))[result]
+        found: Term = self.joint(evidence[:-1], (event,))[result]
         return found
 
 

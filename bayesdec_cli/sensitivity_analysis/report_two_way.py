@@ -1,0 +1,165 @@
+"""The report, the sheet and the plot of a two-way analysis."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.kinds import kind_of
+from bayesdec_cli.output.blocks import Answer, Aside, Block, Sheet, Table, left_out
+from bayesdec_cli.output.numbers import distinct, number, percent
+from bayesdec_cli.output.view import View
+from bayesdec_cli.sensitivity_analysis.regions import INVALID
+from bayesdec_cli.sensitivity_analysis.two_way import Axis, TwoWayAnalysis
+
+if TYPE_CHECKING:
+    from bayesdec_cli.output.panels import Panel
+
+_WIDTH = 78
+_MOST_VALUES = 11  # along each side of the table
+_MOST_COLOURS = 7
+_PIXELS = 404  # along each side of the plot
+
+
+class TwoWayView(View[TwoWayAnalysis]):
+    def report(self) -> Iterator[Block]:
+        grid, fault = self.result.grid, self.result.fault
+        yield Answer(self._answer())
+        letters = dict(zip(self._regions, ascii_uppercase, strict=False))
+        yield Table(
+            "Regions",
+            ["", "decision", "share of the grid"],
+            [
+                [letter, self._words[label], percent((grid.labels == label).mean())]
+                for label, letter in letters.items()
+            ],
+            words=(0, 1),
+        )
+        yield from left_out(len(self._regions), "regions", len(letters))
+        yield from self._table(letters | {INVALID: "-"})
+        if fault:
+            share = percent((grid.labels == INVALID).mean())
+            yield Aside(f"- marks values that are invalid together, {share} of the grid: {fault}.")
+
+    def sheet(self) -> Sheet:
+        grid = self.result.grid
+        words = dict(enumerate(map(self._in_full, grid.decisions)))
+        rows = (
+            (x, y, words.get(label))
+            for y, row in zip(grid.y.values, grid.labels.tolist(), strict=True)
+            for x, label in zip(grid.x.values, row, strict=True)
+        )
+        return Sheet([grid.x.name, grid.y.name, "decision"], rows)
+
+    def panels(self) -> "Iterable[Panel]":
+        from bayesdec_cli.output.panels import Map, Outline
+
+        grid, shown = self.result.grid, self._regions[:_MOST_COLOURS]
+        (xs, columns), (ys, rows) = _evenly(grid.x), _evenly(grid.y)
+        labels = grid.labels[np.ix_(rows, columns)]
+        values = np.select([labels == label for label in shown], range(len(shown)), len(shown))
+        others = len(self._regions) - len(shown)
+        today = Outline("today", (grid.x.value, grid.y.value), chosen=False)
+        yield Map(
+            f"The best decision, by {grid.x.name} (across) and {grid.y.name} (up)",
+            xs,
+            ys,
+            np.ma.masked_array(values, labels == INVALID),
+            [self._words[label] for label in shown] + [f"{others} more"] * bool(others),
+            outlines=[today] * self._holds_today,
+            barred=("invalid", labels == INVALID),
+            axes=(grid.x.name, grid.y.name),
+            to_scale=False,
+        )
+
+    @cached_property
+    def _regions(self) -> list[int]:
+        """Their labels: that of today's decision, and then from the largest down."""
+        grid = self.result.grid
+        labels, sizes = np.unique(grid.labels[grid.labels != INVALID], return_counts=True)
+        by_size = labels[np.argsort(-sizes, kind="stable")].tolist()
+        return sorted(by_size, key=lambda label: grid.decisions[label] != self.result.decision)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """Two decisions that a summary would not tell apart are given in full."""
+        decisions = self.result.grid.decisions
+        words = list(map(self._describe, decisions))
+        return [
+            short if words.count(short) == 1 else self._in_full(decision)
+            for short, decision in zip(words, decisions, strict=True)
+        ]
+
+    def _describe(self, decision: Any) -> str:
+        problem = self.result.problem
+        return kind_of(problem).describe(problem, decision)
+
+    def _in_full(self, decision: Any) -> str:
+        if isinstance(decision, dict) and len(decision) > 1:
+            return ", ".join(f"{seen}={action}" for seen, action in decision.items() if action)
+        return self._describe(decision)
+
+    @property
+    def _holds_today(self) -> bool:
+        grid = self.result.grid
+        return all(axis.values[0] <= axis.value <= axis.values[-1] for axis in (grid.x, grid.y))
+
+    def _answer(self) -> str:
+        grid, today = self.result.grid, self.result.decision
+        x, y = grid.x, grid.y
+
+        def point(across: float, up: float) -> str:
+            return f"{x.name} = {number(across)} and {y.name} = {number(up)}"
+
+        off = "" if self._holds_today else ", which is off the grid"
+        text = f"Today, at {point(x.value, y.value)}{off}, the best is: {self._describe(today)}."
+        same = np.isin(grid.labels, [i for i, each in enumerate(grid.decisions) if each == today])
+        differs = ~same & (grid.labels != INVALID)
+        if not differs.any():
+            return (
+                f"{text} That holds at every {'valid ' * bool(self.result.fault)}point of the grid."
+            )
+        gaps = [(np.array(axis.values) - axis.value) / np.ptp(axis.values) for axis in (x, y)]
+        distance = np.where(differs, np.hypot(gaps[0], gaps[1][:, None]), np.inf)
+        row, column = divmod(int(distance.argmin()), len(x.values))
+        return (
+            f"{text} That holds over {percent(same.mean())} of the grid. The nearest point that "
+            f"differs is {point(x.values[column], y.values[row])}: "
+            f"{self._words[grid.labels[row, column]]}."
+        )
+
+    def _table(self, letters: dict[int, str]) -> Iterator[Block]:
+        grid = self.result.grid
+        rows = _some(grid.y, _MOST_VALUES)[::-1]
+        side = distinct(grid.y.values[row] for row in rows)
+        for most in range(_MOST_VALUES, 1, -1):
+            columns = _some(grid.x, most)
+            top = distinct(grid.x.values[column] for column in columns)
+            if max(map(len, side)) + sum(len(each) + 2 for each in top) <= _WIDTH:
+                break
+        cells = grid.labels[np.ix_(rows, columns)].tolist()
+        yield Table(
+            f"By {grid.x.name} (across) and {grid.y.name} (up)",
+            ["", *top],
+            [[y, *(letters.get(x, "?") for x in row)] for y, row in zip(side, cells, strict=True)],
+        )
+        if len(rows) * len(columns) < grid.labels.size:
+            size = f"{len(grid.x.values):,} by {len(grid.y.values):,}"
+            yield Aside(f"The whole grid is {size}; --plot draws it, and --format csv lists it.")
+
+
+def _some(axis: Axis, most: int) -> list[int]:
+    """Evenly spread positions, at whole steps if a few fewer allow that."""
+    last = len(axis.values) - 1
+    even = (steps for steps in range(most - 1, most // 2 - 1, -1) if last % steps == 0)
+    return sorted({round(at) for at in np.linspace(0, last, next(even, most - 1) + 1)})
+
+
+def _evenly(axis: Axis) -> tuple[Array, Array]:
+    """Even values, since a last step may be short, and the position of the nearest to each."""
+    values = np.array(axis.values)
+    even = np.linspace(values[0], values[-1], max(_PIXELS, len(values)))
+    return even, np.searchsorted((values[1:] + values[:-1]) / 2, even)

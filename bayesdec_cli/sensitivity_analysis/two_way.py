@@ -1,0 +1,132 @@
+"""Two-way analysis: the best decision over a grid of two inputs."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from bayesdec_cli.core import limits
+from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.errors import BayesdecError
+from bayesdec_cli.core.problem import Problem
+from bayesdec_cli.core.ranges import Range
+from bayesdec_cli.core.record import Detail, Record, computed
+from bayesdec_cli.core.result import Result
+from bayesdec_cli.kinds import kind_of
+from bayesdec_cli.sensitivity_analysis.default_ranges import checked_range
+from bayesdec_cli.sensitivity_analysis.regions import INVALID, Regions
+from bayesdec_cli.sensitivity_analysis.variation import Variation
+
+# Along an axis with no step: where the grid is found at once, point by point, and slowly so.
+_POINTS, _FEWER_POINTS, _FEWEST_POINTS = 101, 41, 21
+
+
+class Axis(Record):
+    name: str
+    value: float  # today's
+    values: list[float]
+
+
+class Grid(Record):
+    """`labels` has shape (y, x), and holds positions in `decisions`, or INVALID."""
+
+    x: Axis
+    y: Axis
+    labels: Detail[Array]
+    decisions: Detail[tuple[Any, ...]]
+
+    @computed
+    def decision(self) -> list[list[Any]]:
+        """A row for each y, with None where the two values together are invalid."""
+        decisions = dict(enumerate(self.decisions))
+        return [list(map(decisions.get, row)) for row in self.labels.tolist()]
+
+
+class TwoWayAnalysis(Result):
+    decision: Any  # today's
+    grid: Grid
+    fault: Detail[str | None]  # why one of the invalid points is so
+
+
+def two_way(
+    problem: Problem, vary: Mapping[str, Range | None], against: Mapping[str, Range | None]
+) -> TwoWayAnalysis:
+    if len(vary) != 1 or len(against) != 1:
+        raise BayesdecError(
+            "a two-way analysis takes one --vary and one --against, not "
+            f"{len(vary)} and {len(against)}"
+        )
+    solution = kind_of(problem).choose(problem)
+    if isinstance(solution.bayes_risk, Fraction):
+        raise problem.error("sensitivity works in floats; load the problem without exact")
+    if solution.decision is None:
+        raise problem.error(
+            "--against maps which choice is best, but this answer is not one of some named "
+            "choices; give each input a --vary of its own to see how the answer moves"
+        )
+    x, y = (Variation(solution, problem.origin.input(problem, name)) for name in (*vary, *against))
+    if _follows(x, y) and _follows(y, x):
+        raise BayesdecError(
+            f"--vary {x.input.name} and --against {y.input.name} are the same input; give two "
+            "different ones"
+        )
+    spans = _range(x, *vary.values()), _range(y, *against.values())
+
+    def regions(count: int) -> Regions:
+        xs, ys = _values(x, spans[0], count), _values(y, spans[1], count)
+        what = f"a grid of {len(xs):,} by {len(ys):,} has {{}} points"
+        limits.refuse_above(limits.TWO_WAY_POINTS, len(xs) * len(ys), what)
+        return Regions(problem, (x.input.name, xs), (y.input.name, ys))
+
+    if not (found := regions(_POINTS)).find_at_once():
+        found = regions(_FEWEST_POINTS if solution.is_slow else _FEWER_POINTS)
+        found.find_by_halving()
+    if (found.labels == INVALID).all():
+        raise problem.error(f"no point of this grid is valid: {found.fault}")
+    across, up = (
+        Axis(name=name, value=each.input.value, values=values.tolist())
+        for each, (name, values) in ((x, found.x), (y, found.y))
+    )
+    return TwoWayAnalysis(
+        problem=problem,
+        notes=solution.notes,
+        decision=solution.decision,
+        grid=Grid(x=across, y=up, labels=found.labels, decisions=tuple(found.decisions)),
+        fault=found.fault,
+    )
+
+
+def _follows(leader: Variation, other: Variation) -> bool:
+    """Whether one input takes any value that is given to another, as two spellings of it do."""
+    name, value = other.input.name, leader.input.value
+    if other.input.value != value:
+        return False
+    for step in (leader.scale / 64, -leader.scale / 64, 1, -1):
+        if leader.is_valid(value + step):
+            moved = leader.at(value + step)
+            try:
+                return math.isclose(moved.origin.input(moved, name).value - value, step)
+            except BayesdecError:  # It was a parameter of the very number that was replaced.
+                return False
+    return name == leader.input.name
+
+
+def _range(variation: Variation, given: Range | None) -> Range:
+    """An end may be valid only with some values of the other input, and is not tried alone."""
+    varied = variation.input
+    span = given or checked_range(variation, None)
+    if span.low < varied.low or span.high > varied.high:
+        raise BayesdecError(
+            f"the range of {varied.name}, from {span.low:.12g} to {span.high:.12g}, must stay "
+            f"within {varied.low:g} and {varied.high:g}"
+        )
+    return span
+
+
+def _values(variation: Variation, span: Range, count: int) -> Array:
+    if span.step is None and variation.whole and math.ceil(span.low) < math.floor(span.high):
+        low, high = math.ceil(span.low), math.floor(span.high)
+        span = Range(low, high, math.ceil((high - low) / (count - 1)))
+    return np.asarray(span.values(count), dtype=float)
