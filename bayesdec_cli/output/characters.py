@@ -245,7 +245,7 @@ def _ranking(ranking: Ranking, width: int) -> Iterator[Text]:
     """The limit is a bar of its own, above the rest."""
     rows = list(zip(ranking.names, ranking.values, ranking.margins, strict=True))
     if ranking.limit:
-        rows.insert(0, (*ranking.limit, 0))
+        rows.insert(0, (ranking.limit.label, ranking.limit.x, 0))
     sign = currency_of(ranking.label)
     ends = [
         with_currency(number(value), sign) + f" ± {number(margin, 2)}" * bool(margin)
@@ -271,7 +271,7 @@ def _map(panel: Map, width: int, key: Key) -> Iterator[Text]:
     x, y = (float(panel.x[0]), float(panel.x[-1])), (float(panel.y[0]), float(panel.y[-1]))
     # A character is about twice as tall as it is wide.
     aspect = (y[1] - y[0]) / ((x[1] - x[0]) or 1) / 2 if panel.to_scale else 1 / 4
-    canvas = _Canvas(x, y, width, int(np.clip(aspect * (width - 6), 5, 22)))
+    canvas = _Canvas(x, y, width, int(np.clip(aspect * (width - 6), 5, 22)), panel.axes[1])
     rows, columns = (
         ((np.arange(cells) + 0.5) * len(axis) / cells).astype(int)
         for axis, cells in ((panel.y, canvas.height), (panel.x, canvas.width))

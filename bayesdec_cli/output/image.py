@@ -18,9 +18,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Formatter, MaxNLocator
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import ScaledTranslation
 
 from bayesdec_cli.output.marks_image import draw_marks
+from bayesdec_cli.output.numbers import currency_of
 from bayesdec_cli.output.panels import (
     Bars,
     Chart,
@@ -121,7 +122,7 @@ def _add_legend(legend: Legend, panel: Plot, axes: Axes) -> None:
     # The space keeps matplotlib from hiding a label that starts with an underscore.
     texts = [f" {_wrapped(label, 26)}" for label in labels]
     if isinstance(panel, Leeway) or (isinstance(panel, Map) and not panel.categories):
-        under_ticks = offset_copy(axes.transAxes, axes.figure, y=-36, units="points")
+        under_ticks = axes.transAxes + ScaledTranslation(0, -0.5, axes.figure.dpi_scale_trans)
         axes.legend(handles, texts, bbox_transform=under_ticks, **_LEGEND_BELOW)
     else:
         axes.legend(handles, texts, **_LEGEND_BESIDE)
@@ -177,6 +178,10 @@ def label_axis(axis: Axis, label: str, width: int = 100) -> None:
     """Ticks are written as tables write numbers: as money or percentages, if the label is."""
     axis.set_label_text(_wrapped(label, width))
     axis.set_major_formatter(_Ticks(label))
+
+
+def _count_along(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
 
 
 def _colour(index: int) -> str:
@@ -242,7 +247,7 @@ def _chart(chart: Chart, axes: Axes, key: Key) -> Legend:
         bottom, top = chart.y_range
         axes.set_ylim(bottom - (top - bottom) / 20, top + (top - bottom) / 20)
     if chart.is_of_counts:
-        axes.locator_params("x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+        _count_along(axes.xaxis)
     label_axis(axes.xaxis, chart.x_label)
     label_axis(axes.yaxis, chart.y_label, 30)
     return legend + [(patch, label) for label, patch in shaded.items() if label not in drawn]
@@ -251,7 +256,8 @@ def _chart(chart: Chart, axes: Axes, key: Key) -> Legend:
 def _bars(bars: Bars, axes: Axes, key: Key) -> Legend:
     legend: Legend = []
     width, few = 0.8 / len(bars.series), bars.values.size <= 24
-    written = {value: figures(bars.label, [value], 3)[0] for value in bars.values.flat}
+    digits = 4 if currency_of(bars.label) else 3  # or $56.86 would be $56.90
+    written = {value: figures(bars.label, [value], digits)[0] for value in bars.values.flat}
     # Figures stand upright where they would be wider than their bars.
     upright = few and bars.values.size * max(map(len, written.values())) > _LETTERS_ACROSS
     for index, name in enumerate(bars.series):
@@ -317,12 +323,21 @@ def _map(panel: Map, axes: Axes, key: Key) -> Legend:
         legend.append((Patch(facecolor="white", edgecolor="black", hatch="//"), label))
     marked = {}
     for label, at, edge, chosen, tag in panel.outlines:
-        pen: Any = {"color": _colour(1) if chosen else "0.2", "path_effects": _HALO}
+        # Where colours stand for actions, a place has none.
+        pen: Any = {
+            "color": _colour(1) if chosen and not panel.categories else "0.2",
+            "path_effects": _HALO,
+        }
         if edge is not None:
             axes.plot(*edge, linestyle="-" if chosen else "--", linewidth=2, **pen)
         axes.annotate(tag, at, (7, 5), textcoords="offset points", weight="bold", **pen)
         marked[label] = axes.plot(*at, "X" if chosen else "o", markersize=9, **pen)[0]
-    axes.set(xlim=x, ylim=y, xlabel=panel.axes[0], ylabel=panel.axes[1])
+    axes.set(xlim=x, ylim=y)
+    sides = zip((axes.xaxis, axes.yaxis), (panel.x, panel.y), panel.axes, strict=True)
+    for axis, values, label in sides:
+        label_axis(axis, label, 60)
+        if (values % 1 == 0).all():
+            _count_along(axis)
     return legend + [(line, label) for label, line in marked.items()]
 
 

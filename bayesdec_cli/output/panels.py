@@ -20,7 +20,8 @@ class PercentAxis(str):
 def figures(label: str, values: Iterable[float], digits: int) -> list[str]:
     """Places on the axis that has this label, as money or percentages if it is of those."""
     if isinstance(label, PercentAxis):
-        return [f"{text}%" for text in distinct((100 * x for x in values), digits)]
+        # They are told apart from 100 too, so that what is short of certain does not show as it.
+        return [f"{text}%" for text in distinct([100, *(100 * x for x in values)], digits)[1:]]
     return [with_currency(text, currency_of(label)) for text in distinct(values, digits)]
 
 

@@ -14,9 +14,10 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.output.panels import Plane
 from bayesdec_cli.output.text import printable
 
+# They are grey, since a colour stands for an action's draws.
 _MARKERS: Any = {
-    "efficient": {"marker": "o", "color": "#0072B2"},
-    "extendedly dominated": {"marker": "D", "color": "#B87800", "markerfacecolor": "white"},
+    "efficient": {"marker": "o", "color": "0.1"},
+    "extendedly dominated": {"marker": "D", "color": "0.3", "markerfacecolor": "white"},
     "dominated": {"marker": "X", "color": "0.45"},
     "mean": {"marker": "o", "color": "black", "markerfacecolor": "white"},
 }
@@ -39,7 +40,7 @@ def draw_plane(plane: Plane, axes: Axes, colours: Sequence[str]) -> list[tuple[A
         axes.scatter(cloud.x, cloud.y, 10, colour, alpha=opacity, linewidths=0)
         legend.append((Line2D([], [], color=colour, marker="o", linestyle=""), cloud.label))
     if path := plane.path:
-        legend.append((axes.plot(path.x, path.y, color=colours[0], linewidth=2)[0], path.label))
+        legend.append((axes.plot(path.x, path.y, color="0.1", linewidth=2)[0], path.label))
     for group, pen in _MARKERS.items():
         if at := [(place.x, place.y) for place in plane.places if place.group == group]:
             legend.append((axes.plot(*np.array(at).T, linestyle="", ms=7, **pen)[0], group))

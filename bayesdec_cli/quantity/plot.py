@@ -10,8 +10,8 @@ from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.plot import abscissas, bulk
 from bayesdec_cli.distributions.points import Points
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.numbers import distinct, position
-from bayesdec_cli.output.panels import Chart, Curve, Mark, Style
+from bayesdec_cli.output.numbers import DIGITS, position
+from bayesdec_cli.output.panels import Chart, Curve, Mark, PercentAxis, Style, figures
 from bayesdec_cli.output.phrases import some
 from bayesdec_cli.quantity.actions import ActionsSolution
 from bayesdec_cli.quantity.data import Flat
@@ -105,14 +105,12 @@ def losses_chart(solution: ActionsSolution) -> Chart:
         Curve(actions[a], Points(losses[a], points.weights).quantile(levels), levels) for a in shown
     ]
     marked = phrases.leading(solution.gaps, _MOST_MEANS)
-    means = solution.losses[marked]
+    means, key = solution.losses[marked], solution.measure.word
+    axis = phrases.axis(solution.measure, key)
     marks = [
-        Mark(f"mean of {actions[a]} {text}", mean)
-        for a, mean, text in zip(marked, means, distinct(means), strict=True)
+        Mark(f"mean of {actions[a]}: {text}", mean)
+        for a, mean, text in zip(marked, means, figures(axis, means, DIGITS), strict=True)
     ]
-    key = solution.measure.word
     title = f"The {key} of {some(shown, len(actions), 'action')}"
     title += f", with the means of the best {len(marked)}" * (len(marked) < len(actions))
-    return Chart(
-        title, phrases.axis(solution.measure, key), "chance of this or less", curves, marks=marks
-    )
+    return Chart(title, axis, PercentAxis("chance of this or less"), curves, marks=marks)

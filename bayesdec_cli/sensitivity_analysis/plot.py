@@ -10,7 +10,7 @@ import numpy as np
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.names import fold
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.numbers import DIGITS
+from bayesdec_cli.output.numbers import DIGITS, MoneyAxis
 from bayesdec_cli.output.panels import (
     Band,
     Chart,
@@ -91,7 +91,9 @@ def _tornado(result: OneWayAnalysis) -> Tornado:
         swings.append(Swing(sweep.name, f"{low} to {high}, now {now}", bars))
     title = f"How far {some(swings, len(result.inputs), 'input')} can move the answer"
     today = Mark(f"now: {phrases.money(result.measure, result.optimum)}", result.optimum)
-    series = ["deciding again", "today's policy held"][: max(len(each.bars) for each in swings)]
+    series = ["re-decided at each value", "today's policy held"][
+        : max(len(each.bars) for each in swings)
+    ]
     return Tornado(title, phrases.axis(result.measure), today, series, swings)
 
 
@@ -115,12 +117,12 @@ def _charts(result: OneWayAnalysis, sweep: Sweep) -> Iterator[Chart]:
         yield _acceptability(result, sweep)
         evpi = _curve(sweep, "EVPI", [point.evpi for point in sweep.points])
         title = "The value of perfect information"
-        yield _chart(sweep, title, phrases.axis(sweep.measure, "EVPI"), [evpi])
+        yield _chart(result, sweep, title, phrases.axis(sweep.measure, "EVPI"), [evpi])
     places = [_place(point) for point in sweep.points]
     if names := list(places[0])[:_MOST_LINES]:
         curves = [_curve(sweep, name, [each[name] for each in places]) for name in names]
         title = "The answer" + if_some(names, len(places[0]), "estimate")
-        yield _chart(sweep, title, "estimate or point", curves)
+        yield _chart(result, sweep, title, "estimate or point", curves)
 
 
 def _place(point: CurvePoint) -> dict[str, float]:
@@ -136,14 +138,19 @@ def _curve(sweep: Sweep, label: str, values: Any) -> Curve:
     return Curve(label, x[kept], y[kept])
 
 
-def _chart(sweep: Sweep, title: str, label: str, curves: list[Curve]) -> Chart:
+def _chart(
+    result: OneWayAnalysis, sweep: Sweep, title: str, label: str, curves: list[Curve]
+) -> Chart:
     """Today's value is marked, and so are the switches unless there are too many to read."""
     switches = sweep.switches if len(sweep.intervals) <= _MOST_LINES else []
-    now, *texts = labels(sweep, [sweep.value, *switches])
+    name, digits = (PercentAxis(sweep.name), 3) if sweep.is_probability else (sweep.name, DIGITS)
+    if _is_price(result, sweep):
+        name = MoneyAxis(sweep.name)
+        name.currency = phrases.currency(result.measure)
+    now, *texts = figures(name, [sweep.value, *switches], digits)
     marks = [Mark(text, switch) for text, switch in zip(texts, switches, strict=True)]
     if sweep.edges[0] <= sweep.value <= sweep.edges[-1]:
         marks.append(Mark(f"now {now}", sweep.value, "now"))
-    name = PercentAxis(sweep.name) if sweep.is_probability else sweep.name
     return Chart(title, name, label, curves, marks=marks)
 
 
@@ -166,7 +173,10 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     title += if_some(lines, count, "choice")
     if not relative and (not lines or sweep.curve[0].evsi is not None or count > _MOST_LINES):
         lines.append(_curve(sweep, "optimal", sweep.optima))
-    chart, heights = _chart(sweep, title, label, lines), sign * np.hstack([c.y for c in lines])
+    chart, heights = (
+        _chart(result, sweep, title, label, lines),
+        sign * np.hstack([c.y for c in lines]),
+    )
     chart = chart._replace(marks=[*chart.marks, *_best(sweep)])
     if np.nanmax(heights) > worst > np.nanmin(heights):
         low, high = sorted([sign * np.nanmin(heights), sign * worst])
@@ -219,15 +229,14 @@ def _acceptability(result: OneWayAnalysis, sweep: Sweep) -> Chart:
     if _is_price(result, sweep):
         curves.append(_acceptability_frontier(sweep))
     title = "The chance that each action is best"
-    return _chart(sweep, title, PercentAxis("probability"), curves)
+    return _chart(result, sweep, title, PercentAxis("probability"), curves)
 
 
 def _acceptability_frontier(sweep: Sweep) -> Curve:
-    """The chance of the action that is best on average. It breaks at each switch."""
+    """The chance of the action that is best on average. It jumps at each switch."""
     pieces: list[tuple[float, float]] = []
     for interval, (low, high) in zip(sweep.intervals, pairwise(sweep.edges), strict=True):
         inside = (point for point in sweep.points if low <= point.value <= high)
         pieces += [(p.value, (p.probability_best or {})[interval.decision]) for p in inside]
-        pieces.append((high, np.nan))
     x, y = np.array(pieces).T
     return Curve("frontier (best on average)", x, y, "highlight")

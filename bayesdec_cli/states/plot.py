@@ -6,7 +6,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.bayes import posterior
 from bayesdec_cli.core.result import Verdict
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.panels import Bars
+from bayesdec_cli.output.panels import Bars, PercentAxis
 from bayesdec_cli.output.phrases import if_some, some
 from bayesdec_cli.states.observed import TablePosterior
 from bayesdec_cli.states.problem import StatesProblem
@@ -30,7 +30,9 @@ def belief_bars(problem: StatesProblem, after: dict[str, Array]) -> Bars:
     title = f"The probability of {some(shown, len(problem.states), 'state')}"
     states = list(map(problem.states.label, shown))
     marked = np.zeros((len(values), len(shown)), dtype=bool)
-    return Bars(title, "probability", ["prior", *after], states, values[:, shown], marked)
+    return Bars(
+        title, PercentAxis("probability"), ["prior", *after], states, values[:, shown], marked
+    )
 
 
 def verdict_bars(title: str, verdict: Verdict) -> Bars:

@@ -9,7 +9,7 @@ from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.output.blocks import MOST_ROWS, Answer, Block, Sheet, Table, left_out
 from bayesdec_cli.output.numbers import probability
-from bayesdec_cli.output.panels import Bars, Panel
+from bayesdec_cli.output.panels import Bars, Panel, PercentAxis
 from bayesdec_cli.output.phrases import some
 from bayesdec_cli.output.view import View
 from bayesdec_cli.quantity.report import SummariesView
@@ -78,6 +78,7 @@ class TreePosteriorView(View[TreePosterior]):
             values = np.array(both, dtype=float)[: len(groups), :_MOST_RESULTS]
             results = list(after)[:_MOST_RESULTS]
             title = f"{event}: the probability of {some(results, len(after), 'result')}"
-            yield Bars(title, "probability", groups, results, values, np.zeros(values.shape, bool))
+            label = PercentAxis("probability")
+            yield Bars(title, label, groups, results, values, np.zeros(values.shape, bool))
         if self.result.summaries:
             yield from SummariesView(self.result.summaries).panels()
