@@ -25,6 +25,7 @@ from bayesdec_cli.output.numbers import currency_of
 from bayesdec_cli.output.panels import (
     Bars,
     Chart,
+    CountAxis,
     Key,
     Leeway,
     Map,
@@ -243,7 +244,7 @@ def _chart(chart: Chart, axes: Axes, key: Key) -> Legend:
         tint = _tint(key[label], 0.15)
         shaded[label] = axes.axvspan(max(start, low), min(stop, high), color=tint, linewidth=0)
     axes.set_xlim(low, high)
-    if chart.y_range:
+    if chart.y_range and np.ptp(chart.y_range):
         bottom, top = chart.y_range
         axes.set_ylim(bottom - (top - bottom) / 20, top + (top - bottom) / 20)
     if chart.is_of_counts:
@@ -336,7 +337,7 @@ def _map(panel: Map, axes: Axes, key: Key) -> Legend:
     sides = zip((axes.xaxis, axes.yaxis), (panel.x, panel.y), panel.axes, strict=True)
     for axis, values, label in sides:
         label_axis(axis, label, 60)
-        if (values % 1 == 0).all():
+        if isinstance(label, CountAxis) or (values % 1 == 0).all():
             _count_along(axis)
     return legend + [(line, label) for label, line in marked.items()]
 

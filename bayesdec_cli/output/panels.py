@@ -17,6 +17,10 @@ class PercentAxis(str):
     """The label of an axis whose figures are shares of 1, and are written as percentages."""
 
 
+class CountAxis(str):
+    """The label of a map's axis whose ticks are whole, though it is drawn more finely."""
+
+
 def figures(label: str, values: Iterable[float], digits: int) -> list[str]:
     """Places on the axis that has this label, as money or percentages if it is of those."""
     if isinstance(label, PercentAxis):

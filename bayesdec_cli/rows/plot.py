@@ -4,15 +4,14 @@ import numpy as np
 
 from bayesdec_cli.core.problem import Input
 from bayesdec_cli.output import phrases
-from bayesdec_cli.output.numbers import number
-from bayesdec_cli.output.panels import Chart, Curve, Mark
+from bayesdec_cli.output.numbers import DIGITS
+from bayesdec_cli.output.panels import Chart, Curve, Mark, PercentAxis, figures
 from bayesdec_cli.rows.calibration import Calibration
 from bayesdec_cli.rows.curve import DecisionCurvePoint
 from bayesdec_cli.states.threshold import threshold_probability
 
 _MOST_BASELINES = 6
 _MARGIN = 0.2  # of the height of the curves that matter: how far a poor baseline is followed
-_TRACED = 1_000  # points of a baseline, so that it runs right up to the edge
 
 
 def is_net_benefit(points: list[DecisionCurvePoint]) -> bool:
@@ -31,20 +30,24 @@ def is_net_benefit(points: list[DecisionCurvePoint]) -> bool:
 def decision_curve(varied: Input, points: list[DecisionCurvePoint]) -> Chart:
     measure, problem = points[0].measure, points[0].problem
     x = np.array([point.value for point in points])
-    today = Mark(f"today {number(varied.value)}", varied.value)
+    is_threshold = bool(points[0].reported.policies) and is_net_benefit(points)
+    x_label = "threshold probability" if is_threshold else varied.name
+    if is_threshold or varied.is_probability:
+        x_label = PercentAxis(x_label)
+    today = Mark(f"now {figures(x_label, [varied.value], DIGITS)[0]}", varied.value, "now")
     marks = [today] if x[0] <= today.x <= x[-1] else []
     verdicts = [verdict for point in points if (verdict := point.reported.policies)]
     if not verdicts:
         curve = Curve("these decisions", x, np.array([point.expected_loss for point in points]))
         title = f"Mean {phrases.expected(measure)} against {varied.name}"
-        return Chart(title, varied.name, phrases.axis(measure), [curve], marks=marks)
+        return Chart(title, x_label, phrases.axis(measure), [curve], marks=marks)
 
     names = list(verdicts[0].actions)
     ours, *always, _ = measure.sign * np.array([verdict.losses for verdict in verdicts]).T
-    title, x_label = f"Mean realised {measure.word} against {varied.name}", varied.name
+    title = f"Mean realised {measure.word} against {varied.name}"
     y_label = phrases.axis(measure, f"realised {measure.word}")
-    if is_net_benefit(points):
-        title, x_label, y_label = "Decision curve", "threshold probability", "net benefit"
+    if is_threshold:
+        title, y_label = "Decision curve", "net benefit"
         for action, losses in enumerate(problem.loss):
             names[1 + action] += " (treat all)" if losses.any() else " (treat none)"
     if points[0].at_prior:
@@ -52,14 +55,13 @@ def decision_curve(varied: Input, points: list[DecisionCurvePoint]) -> Chart:
     # Treating all plunges at high thresholds, and would flatten the rest if it were followed.
     matter = np.array([ours, np.min(always, axis=0)])
     edge = matter.max() + (_MARGIN * np.ptp(matter) or np.inf)
-    across = np.union1d(x, np.linspace(x[0], x[-1], _TRACED))
     curves = [Curve(names[0], x, measure.sign * ours)]
     for action in phrases.leading(np.min(always - ours, axis=1), _MOST_BASELINES):
-        losses = np.interp(across, x, always[action])
-        if (shown := losses <= edge).any():
-            y = np.where(shown, measure.sign * losses, np.nan)
-            curves.append(Curve(names[1 + action], across, y))
-    return Chart(title, x_label, y_label, curves, marks=marks)
+        if (always[action] <= edge).any():
+            curves.append(Curve(names[1 + action], x, measure.sign * always[action]))
+    losses = measure.sign * np.array([curve.y for curve in curves])
+    low, high = sorted(measure.sign * np.array([losses.min(), min(losses.max(), edge)]))
+    return Chart(title, x_label, y_label, curves, marks=marks, y_range=(low, high))
 
 
 def calibration_curve(calibration: Calibration) -> Chart:
@@ -67,7 +69,7 @@ def calibration_curve(calibration: Calibration) -> Chart:
     ends = np.array([0.0, 1.0])
     return Chart(
         "Calibration",
-        f"predicted probability of {calibration.state or 'the likeliest state'}",
-        "observed share",
+        PercentAxis(f"predicted probability of {calibration.state or 'the likeliest state'}"),
+        PercentAxis("observed share"),
         [Curve("these scores", x, y, "points"), Curve("calibrated", ends, ends, "dashed")],
     )

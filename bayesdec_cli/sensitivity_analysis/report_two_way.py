@@ -62,7 +62,7 @@ class TwoWayView(View[TwoWayAnalysis]):
         labels = grid.labels[np.ix_(rows, columns)]
         values = np.select([labels == label for label in shown], range(len(shown)), len(shown))
         others = len(self._regions) - len(shown)
-        today = Outline("today", (grid.x.value, grid.y.value), chosen=False)
+        today = Outline("now", (grid.x.value, grid.y.value), chosen=False)
         yield Map(
             f"The best decision, by {grid.x.name} (across) and {grid.y.name} (up)",
             xs,
@@ -71,7 +71,7 @@ class TwoWayView(View[TwoWayAnalysis]):
             [self._words[label] for label in shown] + [f"{others} more"] * bool(others),
             outlines=[today] * self._holds_today,
             barred=("invalid", labels == INVALID),
-            axes=(grid.x.name, grid.y.name),
+            axes=(_label(grid.x), _label(grid.y)),
             to_scale=False,
         )
 
@@ -156,6 +156,14 @@ def _some(axis: Axis, most: int) -> list[int]:
     last = len(axis.values) - 1
     even = (steps for steps in range(most - 1, most // 2 - 1, -1) if last % steps == 0)
     return sorted({round(at) for at in np.linspace(0, last, next(even, most - 1) + 1)})
+
+
+def _label(axis: Axis) -> str:
+    from bayesdec_cli.output.panels import CountAxis, PercentAxis
+
+    if axis.is_probability:
+        return PercentAxis(axis.name)
+    return CountAxis(axis.name) if all(x % 1 == 0 for x in axis.values) else axis.name
 
 
 def _evenly(axis: Axis) -> tuple[Array, Array]:

@@ -27,6 +27,7 @@ class Axis(Record):
     name: str
     value: float  # today's
     values: list[float]
+    is_probability: Detail[bool]
 
 
 class Grid(Record):
@@ -86,7 +87,12 @@ def two_way(
     if (found.labels == INVALID).all():
         raise problem.error(f"no point of this grid is valid: {found.fault}")
     across, up = (
-        Axis(name=name, value=each.input.value, values=values.tolist())
+        Axis(
+            name=name,
+            value=each.input.value,
+            values=values.tolist(),
+            is_probability=each.input.is_probability,
+        )
         for each, (name, values) in ((x, found.x), (y, found.y))
     )
     return TwoWayAnalysis(
