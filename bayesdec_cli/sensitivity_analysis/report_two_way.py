@@ -1,5 +1,6 @@
 """The report, the sheet and the plot of a two-way analysis."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from string import ascii_uppercase
@@ -31,9 +32,9 @@ class TwoWayView(View[TwoWayAnalysis]):
         letters = dict(zip(self._regions, ascii_uppercase, strict=False))
         yield Table(
             "Regions",
-            ["", "decision", "share of the grid"],
+            ["", "decision", f"share of {self._whole}"],
             [
-                [letter, self._words[label], percent((grid.labels == label).mean())]
+                [letter, self._words[label], self._share([label])]
                 for label, letter in letters.items()
             ],
             words=(0, 1),
@@ -59,7 +60,7 @@ class TwoWayView(View[TwoWayAnalysis]):
 
         grid, shown = self.result.grid, self._regions[:_MOST_COLOURS]
         (xs, columns), (ys, rows) = _evenly(grid.x), _evenly(grid.y)
-        labels = grid.labels[np.ix_(rows, columns)]
+        labels = self._labels[np.ix_(rows, columns)]
         values = np.select([labels == label for label in shown], range(len(shown)), len(shown))
         others = len(self._regions) - len(shown)
         today = Outline("now", (grid.x.value, grid.y.value), chosen=False)
@@ -76,22 +77,49 @@ class TwoWayView(View[TwoWayAnalysis]):
         )
 
     @cached_property
-    def _regions(self) -> list[int]:
-        """Their labels: that of today's decision, and then from the largest down."""
+    def _labels(self) -> Array:
+        """The grid's, with a rule that is silent on some observation put with one that is not."""
         grid = self.result.grid
-        labels, sizes = np.unique(grid.labels[grid.labels != INVALID], return_counts=True)
-        by_size = labels[np.argsort(-sizes, kind="stable")].tolist()
-        return sorted(by_size, key=lambda label: grid.decisions[label] != self.result.decision)
+        decisions, merged = grid.decisions, grid.labels.copy()
+        regions = self._in_order(grid.labels)
+        for label in regions:
+            if isinstance(rule := decisions[label], dict) and None in rule.values():
+                merged[grid.labels == label] = next(
+                    other for other in regions if _is_part_of(rule, decisions[other])
+                )
+        return merged
 
     @cached_property
-    def _words(self) -> list[str]:
+    def _regions(self) -> list[int]:
+        return self._in_order(self._labels)
+
+    def _in_order(self, labels: Array) -> list[int]:
+        """That of today's decision, and then from the largest region down."""
+        found, sizes = np.unique(labels[labels != INVALID], return_counts=True)
+        by_size = found[np.argsort(-sizes, kind="stable")].tolist()
+        return sorted(by_size, key=lambda label: not self._is_todays(label))
+
+    def _is_todays(self, label: int) -> bool:
+        decision, today = self.result.grid.decisions[label], self.result.decision
+        return _is_part_of(decision, today) or _is_part_of(today, decision)
+
+    def _share(self, labels: list[int]) -> str:
+        return percent(np.isin(self._labels, labels).sum() / (self._labels != INVALID).sum())
+
+    @property
+    def _whole(self) -> str:
+        return "the valid points" if self.result.fault else "the grid"
+
+    @cached_property
+    def _words(self) -> dict[int, str]:
         """Two decisions that a summary would not tell apart are given in full."""
         decisions = self.result.grid.decisions
-        words = list(map(self._describe, decisions))
-        return [
-            short if words.count(short) == 1 else self._in_full(decision)
-            for short, decision in zip(words, decisions, strict=True)
-        ]
+        words = {label: self._describe(decisions[label]) for label in self._regions}
+        uses = Counter(words.values())
+        return {
+            label: short if uses[short] == 1 else self._in_full(decisions[label])
+            for label, short in words.items()
+        }
 
     def _describe(self, decision: Any) -> str:
         problem = self.result.problem
@@ -116,19 +144,17 @@ class TwoWayView(View[TwoWayAnalysis]):
 
         off = "" if self._holds_today else ", which is off the grid"
         text = f"Today, at {point(x.value, y.value)}{off}, the best is: {self._describe(today)}."
-        same = np.isin(grid.labels, [i for i, each in enumerate(grid.decisions) if each == today])
-        differs = ~same & (grid.labels != INVALID)
+        same = list(filter(self._is_todays, self._regions))
+        differs = ~np.isin(self._labels, [*same, INVALID])
         if not differs.any():
-            return (
-                f"{text} That holds at every {'valid ' * bool(self.result.fault)}point of the grid."
-            )
+            return f"{text} That holds over all of {self._whole}."
         gaps = [(np.array(axis.values) - axis.value) / np.ptp(axis.values) for axis in (x, y)]
         distance = np.where(differs, np.hypot(gaps[0], gaps[1][:, None]), np.inf)
         row, column = divmod(int(distance.argmin()), len(x.values))
         return (
-            f"{text} That holds over {percent(same.mean())} of the grid. The nearest point that "
-            f"differs is {point(x.values[column], y.values[row])}: "
-            f"{self._words[grid.labels[row, column]]}."
+            f"{text} That holds over {self._share(same)} of {self._whole}. The nearest point "
+            f"that differs is {point(x.values[column], y.values[row])}: "
+            f"{self._words[self._labels[row, column]]}."
         )
 
     def _table(self, letters: dict[int, str]) -> Iterator[Block]:
@@ -140,7 +166,7 @@ class TwoWayView(View[TwoWayAnalysis]):
             top = distinct(grid.x.values[column] for column in columns)
             if max(map(len, side)) + sum(len(each) + 2 for each in top) <= _WIDTH:
                 break
-        cells = grid.labels[np.ix_(rows, columns)].tolist()
+        cells = self._labels[np.ix_(rows, columns)].tolist()
         yield Table(
             f"By {grid.x.name} (across) and {grid.y.name} (up)",
             ["", *top],
@@ -149,6 +175,13 @@ class TwoWayView(View[TwoWayAnalysis]):
         if len(rows) * len(columns) < grid.labels.size:
             size = f"{len(grid.x.values):,} by {len(grid.y.values):,}"
             yield Aside(f"The whole grid is {size}; --plot draws it, and --format csv lists it.")
+
+
+def _is_part_of(decision: Any, other: Any) -> bool:
+    """A rule has None after an observation that cannot happen, where any action will do."""
+    if isinstance(decision, dict):
+        return all(action in (None, other.get(seen)) for seen, action in decision.items())
+    return bool(decision == other)
 
 
 def _some(axis: Axis, most: int) -> list[int]:
