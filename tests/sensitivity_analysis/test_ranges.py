@@ -147,7 +147,7 @@ def test_where_todays_policy_is_silent_the_best_is_done(section):
         problem["tests"] = {"swab": {"likelihood": problem.pop("likelihood")}}
     if section == "tree":
         acts = {
-            act: {"chance": "health", "ill": {"cost": ill}, "well": {"cost": well}}
+            act: {"observe": "health", "then": {"ill": {"cost": ill}, "well": {"cost": well}}}
             for act, (ill, well) in TREAT.items()
         }
         health = {"prior": problem["prior"]}
