@@ -96,12 +96,14 @@ def one_way(result: OneWayAnalysis) -> Iterator[Block]:
     yield Answer((lead if others and first.swing > 0 else "") + answer)
     if others:
         yield from _inputs(result)
-    yield from _swings(result)
+        yield from _swings(result)
     for sweep in ranked[:_MOST_DETAILED]:
         if sweep is not first and sweep.is_best_inside:
             yield _best(sweep).strip()
         if sweep.intervals:
             yield from _intervals(result, sweep)
+        if not others:
+            yield from _swings(result)
         if not (others and sweep.intervals):
             yield from _curve(sweep)
     if len(ranked) > _MOST_DETAILED:
