@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.template import Reader
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.learnable import Learnable
-    from bayesdec_cli.files.grid_numbers import GridNumbers
+    from bayesdec_cli.files.grid_numbers import Decisions, GridNumbers
 
 P = TypeVar("P", bound=Problem)
 
@@ -76,11 +76,8 @@ class Kind(Reader, Generic[P]):
         """The problem whose numbers are varied, which must have one best answer to follow."""
         return problem
 
-    def partition(self, problem: P, numbers: "GridNumbers") -> Array | None:
-        """An integer for each point of a grid, such that points that share one share a decision.
-
-        None if the kind can only solve the points one by one.
-        """
+    def choose_over(self, problem: P, numbers: "GridNumbers") -> "Decisions | None":
+        """The decision at every point of a grid, or None if they must be solved one by one."""
         return None
 
     def describe(self, problem: P, decision: Any) -> str:

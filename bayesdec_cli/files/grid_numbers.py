@@ -1,7 +1,7 @@
 """The numbers of a file at every point of a grid at once, from the formulas behind them."""
 
 from collections.abc import Mapping, Sequence
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -17,6 +17,13 @@ from bayesdec_cli.files.template import Binding
 
 _ROUNDING = 2e-15  # a `rest` below this is 0
 _NEAR_TIE = 1e3  # times the rounding that makes a tie
+
+
+class Decisions(NamedTuple):
+    """`labels` has shape (y, x), and holds positions in `decisions`."""
+
+    labels: Array
+    decisions: Sequence[Any]
 
 
 class GridNumbers:

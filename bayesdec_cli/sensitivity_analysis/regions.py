@@ -43,19 +43,20 @@ class Regions:
         self._positions: dict[str, int] = {}
 
     def find_at_once(self) -> bool:
-        """From the kind's partition, with one solution for each part. False if it has none."""
+        """By the kind's own arithmetic on arrays. False if it has none for these inputs."""
         (x, xs), (y, ys) = self.x, self.y
-        parts = None
+        found = None
         with suppress(BayesdecError):
             numbers = GridNumbers(self.problem, {x: xs[None, :], y: ys[:, None]})
-            parts = self.kind.partition(numbers.problem, numbers)
-        if parts is None or not numbers.is_complete:
+            found = self.kind.choose_over(numbers.problem, numbers)
+        if found is None or not numbers.is_complete:
             return False
-        alone = parts.max() + 1 + np.arange(parts.size).reshape(parts.shape)
-        parts = np.where(numbers.invalid, INVALID, np.where(numbers.in_doubt, alone, parts))
-        found, firsts, which = np.unique(parts, return_index=True, return_inverse=True)
-        labels = np.array([self._solve(*divmod(first, len(xs))) for first in firsts.tolist()])
-        self.labels = np.where(found == INVALID, INVALID, labels)[which].reshape(parts.shape)
+        labels = np.array([self._position(decision) for decision in found.decisions])
+        self.labels = np.where(numbers.invalid, INVALID, labels[found.labels])
+        # Near ties are solved as `solve` would, and so is one invalid point, for its message.
+        again = np.argwhere(numbers.in_doubt & ~numbers.invalid).tolist()
+        for row, column in again + np.argwhere(numbers.invalid)[:1].tolist():
+            self.labels[row, column] = self._label(row, column)
         return True
 
     def find_by_halving(self) -> None:
@@ -66,7 +67,8 @@ class Regions:
         while blocks:
             corners = sorted({corner for block in blocks for corner in product(*block)})
             for corner in tracked(corners, "Finding regions", len(corners)):
-                self._solve(*corner)
+                if self.labels[corner] == _UNKNOWN:
+                    self.labels[corner] = self._label(*corner)
             # A settled block is looked at again, since a neighbour may have found its edge crossed.
             blocks, settled = _split([*settled, *blocks], self._is_settled)
         for block in settled:
@@ -86,11 +88,6 @@ class Regions:
             return False
         return bool((np.min(leads, axis=0) >= _SAFE_LEAD * np.ptp(leads, axis=0)).all())
 
-    def _solve(self, row: int, column: int) -> int:
-        if self.labels[row, column] == _UNKNOWN:
-            self.labels[row, column] = self._label(row, column)
-        return int(self.labels[row, column])
-
     def _label(self, row: int, column: int) -> int:
         values = {self.x[0]: float(self.x[1][column]), self.y[0]: float(self.y[1][row])}
         try:
@@ -103,9 +100,12 @@ class Regions:
         losses = np.array([[*solution.alternatives.values()]] if lines is None else lines, float)
         leads = losses - losses.min(axis=1, keepdims=True)
         self._leads[row, column] = np.where(leads > _ROUNDING * abs(losses), leads, 0)
-        label = self._positions.setdefault(repr(solution.decision), len(self.decisions))
+        return self._position(solution.decision)
+
+    def _position(self, decision: Any) -> int:
+        label = self._positions.setdefault(repr(decision), len(self.decisions))
         if label == len(self.decisions):
-            self.decisions.append(solution.decision)
+            self.decisions.append(decision)
         return label
 
 

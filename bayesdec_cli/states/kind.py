@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.core.problem import Common, Problem
@@ -23,7 +23,7 @@ from bayesdec_cli.states.solve import StatesSolution, risk_of, solve_prior, solv
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.learnable import Learnable
-    from bayesdec_cli.files.grid_numbers import GridNumbers
+    from bayesdec_cli.files.grid_numbers import Decisions, GridNumbers
     from bayesdec_cli.files.inputs import Inputs
 
 
@@ -177,7 +177,7 @@ class States(_OverStates[StatesProblem]):
         assert isinstance(solution, StatesSolution)
         return risk_of(problem, solution.outcomes(problem))
 
-    def partition(self, problem: StatesProblem, numbers: "GridNumbers") -> Array | None:
+    def choose_over(self, problem: StatesProblem, numbers: "GridNumbers") -> "Decisions | None":
         from bayesdec_cli.states.read_grid import rules_over
 
         is_table = not (problem.tests or problem.densities or problem.measure.attitude)

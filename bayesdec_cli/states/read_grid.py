@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Array
-from bayesdec_cli.files.grid_numbers import GridNumbers
+from bayesdec_cli.files.grid_numbers import Decisions, GridNumbers
 from bayesdec_cli.states.problem import StatesProblem
 
 
-def rules_over(problem: StatesProblem, numbers: GridNumbers) -> Array:
-    """A number for the rule at each point, of shape (y, x)."""
+def rules_over(problem: StatesProblem, numbers: GridNumbers) -> Decisions:
+    """Each decision is a rule or, with nothing to observe, an action."""
     tables = numbers.scope.tables
     prior = problem.prior[:, None, None]
     if "prior" in tables:
@@ -24,7 +23,9 @@ def rules_over(problem: StatesProblem, numbers: GridNumbers) -> Array:
         if (values := numbers.number(cell)) is not None:
             fixed[index], moving[index] = 0, problem.measure.sign * values
 
-    rules = np.zeros(numbers.invalid.shape, dtype=np.intp)
+    actions = np.array([*problem.actions, None])  # None after what cannot be seen
+    shape = numbers.invalid.shape
+    rules = np.empty((*shape, len(likelihood)), dtype=np.min_scalar_type(len(actions)))
     for seen in range(len(likelihood)):
         joint = prior * np.array(np.broadcast_arrays(*(column[seen] for column in by_state)))
         losses, sizes = (list(np.tensordot(each, joint, 1)) for each in (fixed, abs(fixed)))
@@ -32,8 +33,13 @@ def rules_over(problem: StatesProblem, numbers: GridNumbers) -> Array:
             term = joint[state] * values
             losses[action], sizes[action] = losses[action] + term, sizes[action] + abs(term)
         choice = numbers.first_best(*(np.array(np.broadcast_arrays(*x)) for x in (losses, sizes)))
-        choice = np.where(joint.any(axis=0), choice + 1, 0)  # 0 if it cannot be seen
-        if np.ptp(choice):
-            pairs = rules * (len(fixed) + 1) + choice
-            rules = np.unique(pairs, return_inverse=True)[1].reshape(rules.shape)
-    return rules
+        rules[..., seen] = np.where(joint.any(axis=0), choice, len(fixed))
+    if not problem.table:
+        return Decisions(rules[..., 0], actions.tolist())
+    # As bytes, rows are sorted far faster than as numbers.
+    rules = rules.reshape(-1, len(likelihood))
+    packed = rules.view(f"V{rules[0].nbytes}")
+    _, firsts, labels = np.unique(packed, return_index=True, return_inverse=True)
+    observations = problem.table.observations
+    found = [dict(zip(observations, rule, strict=True)) for rule in actions[rules[firsts]].tolist()]
+    return Decisions(labels.reshape(shape), found)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from bayesdec_cli.core.arrays import Array, Number
+from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.problem import Common, Problem
 from bayesdec_cli.core.result import Check, Result, Solution
 from bayesdec_cli.files.nodes import Node
@@ -13,7 +13,7 @@ from bayesdec_cli.kind import Kind, Options
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.learnable import Learnable
-    from bayesdec_cli.files.grid_numbers import GridNumbers
+    from bayesdec_cli.files.grid_numbers import Decisions, GridNumbers
     from bayesdec_cli.files.inputs import Inputs
     from bayesdec_cli.tree.problem import TreeProblem
 
@@ -58,7 +58,7 @@ class Tree(Kind["TreeProblem"]):
         assert isinstance(solution, TreeSolution)
         return risk_of(problem, solution)
 
-    def partition(self, problem: "TreeProblem", numbers: "GridNumbers") -> Array | None:
+    def choose_over(self, problem: "TreeProblem", numbers: "GridNumbers") -> "Decisions | None":
         from bayesdec_cli.tree.read_grid import first_choices
 
         is_plain = problem.kind == Tree.name and not problem.measure.attitude

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_cli.core.arrays import Array, normalised
 from bayesdec_cli.core.names import Names
-from bayesdec_cli.files.grid_numbers import GridNumbers
+from bayesdec_cli.files.grid_numbers import Decisions, GridNumbers
 from bayesdec_cli.files.probabilities import complete, one_column
 from bayesdec_cli.files.settings import Revised
 from bayesdec_cli.files.state_table import is_rest
@@ -19,7 +19,7 @@ from bayesdec_cli.tree.problem import Branch, TreeNode, TreeProblem
 Value: TypeAlias = tuple[Any, Any]
 
 
-def first_choices(problem: TreeProblem, numbers: GridNumbers) -> Array:
+def first_choices(problem: TreeProblem, numbers: GridNumbers) -> Decisions:
     """The branch that the first decision takes at each point."""
     rollback = _Rollback(problem, numbers)
     rollback.amount(problem.root)  # It is paid whatever is chosen, but may have no value.
@@ -28,7 +28,8 @@ def first_choices(problem: TreeProblem, numbers: GridNumbers) -> Array:
         np.array([np.broadcast_to(each, numbers.invalid.shape) for each in part])
         for part in zip(*values, strict=True)
     )
-    return numbers.first_best(losses, sizes)
+    names = [branch.name for branch in problem.root.node.branches]
+    return Decisions(numbers.first_best(losses, sizes), names)
 
 
 class _Rollback:

@@ -91,7 +91,7 @@ def solved(path, settings):
         (TREE, {"events.oil.prior.dry": CHANCE}, {"tree.now.drill.cost": AMOUNT}, True),
         (WAIT + "risk_tolerance: 30", {"p": CHANCE}, {"harm": (0, 60, 3)}, False),
         (PLAN, {"prior.ill": CHANCE}, {"tests.scan.cost": (0, 5, 0.25)}, False),
-        (ACTIONS, {"m": (-2, 2, 0.25)}, {"fee": AMOUNT}, False),
+        (ACTIONS, {"m": (-2, 2, 1)}, {"fee": (0, 6, 2)}, False),
     ],
     ids=lambda each: next(iter(each)) if isinstance(each, dict) else "",
 )
