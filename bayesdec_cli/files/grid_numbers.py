@@ -127,11 +127,21 @@ class GridNumbers:
             self.invalid |= abs(total - 1) > SUM_SLACK
         return np.asarray(values.clip(0) / _or_one(total))
 
+    def average(self, chances: Sequence[Any], losses: Sequence[Any]) -> Any:
+        """The expected loss of a gamble at each point, or its certain equivalent."""
+        if attitude := self.problem.measure.attitude:
+            both = np.stack(np.broadcast_arrays(*chances, *losses), axis=-1)
+            return attitude.certain_equivalent(*np.split(both, 2, axis=-1))
+        return sum(p * loss for p, loss in zip(chances, losses, strict=True))
+
     def first_best(self, losses: Array, sizes: Array) -> Array:
         """The action that is taken at each point, from arrays of shape (actions, y, x)."""
         losses, sizes = np.moveaxis(losses, 0, -1), np.moveaxis(sizes, 0, -1)
         choice = first_of(best_actions(losses, sizes))
-        self.in_doubt |= choice != first_of(best_actions(losses, _NEAR_TIE * sizes))
+        near = best_actions(losses, _NEAR_TIE * sizes)
+        # Certain equivalents may only seem to tie, where a shared outcome swamps the rest.
+        has_attitude = self.problem.measure.attitude
+        self.in_doubt |= near.sum(axis=-1) > 1 if has_attitude else choice != first_of(near)
         return choice
 
 

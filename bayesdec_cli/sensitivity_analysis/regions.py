@@ -45,7 +45,9 @@ class Regions:
     def find_at_once(self) -> bool:
         """By the kind's own arithmetic on arrays. False if it has none for these inputs."""
         (x, xs), (y, ys) = self.x, self.y
-        found = None
+        found, attitude = None, self.problem.measure.attitude
+        if attitude and not attitude.has_delta_property:  # Each choice depends on all that is paid.
+            return False
         with suppress(BayesdecError):
             numbers = GridNumbers(self.problem, {x: xs[None, :], y: ys[:, None]})
             found = self.kind.choose_over(numbers.problem, numbers)

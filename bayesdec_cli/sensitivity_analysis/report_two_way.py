@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.names import counted, listing
 from bayesdec_cli.kinds import kind_of
-from bayesdec_cli.output.blocks import Answer, Aside, Block, Sheet, Table, left_out
+from bayesdec_cli.output.blocks import Answer, Aside, Block, Sheet, Table
 from bayesdec_cli.output.numbers import distinct, number, percent
 from bayesdec_cli.output.view import View
 from bayesdec_cli.sensitivity_analysis.regions import INVALID
@@ -19,9 +20,10 @@ from bayesdec_cli.sensitivity_analysis.two_way import Axis, TwoWayAnalysis
 if TYPE_CHECKING:
     from bayesdec_cli.output.panels import Panel
 
-_WIDTH = 78
+_WIDTH = 80
 _MOST_VALUES = 11  # along each side of the table
-_MOST_COLOURS = 7
+_MOST_REGIONS = 7  # that have a letter and a colour of their own
+_OTHER = "+"
 _PIXELS = 404  # along each side of the plot
 
 
@@ -29,17 +31,14 @@ class TwoWayView(View[TwoWayAnalysis]):
     def report(self) -> Iterator[Block]:
         grid, fault = self.result.grid, self.result.fault
         yield Answer(self._answer())
-        letters = dict(zip(self._regions, ascii_uppercase, strict=False))
+        shown, others = self._regions[:_MOST_REGIONS], self._regions[_MOST_REGIONS:]
+        letters = dict(zip(shown, ascii_uppercase, strict=False))
+        rows = [[letters[label], self._share([label]), self._words[label]] for label in shown]
+        if others:
+            rows.append([_OTHER, self._share(others), counted(len(others), "other")])
         yield Table(
-            "Regions",
-            ["", "decision", f"share of {self._whole}"],
-            [
-                [letter, self._words[label], self._share([label])]
-                for label, letter in letters.items()
-            ],
-            words=(0, 1),
+            f"Regions, by their share of {self._whole}", ["", "share", "decision"], rows, (0, 2)
         )
-        yield from left_out(len(self._regions), "regions", len(letters))
         yield from self._table(letters | {INVALID: "-"})
         if fault:
             share = percent((grid.labels == INVALID).mean())
@@ -58,7 +57,7 @@ class TwoWayView(View[TwoWayAnalysis]):
     def panels(self) -> "Iterable[Panel]":
         from bayesdec_cli.output.panels import Map, Outline
 
-        grid, shown = self.result.grid, self._regions[:_MOST_COLOURS]
+        grid, shown = self.result.grid, self._regions[:_MOST_REGIONS]
         (xs, columns), (ys, rows) = _evenly(grid.x), _evenly(grid.y)
         labels = self._labels[np.ix_(rows, columns)]
         values = np.select([labels == label for label in shown], range(len(shown)), len(shown))
@@ -69,7 +68,7 @@ class TwoWayView(View[TwoWayAnalysis]):
             xs,
             ys,
             np.ma.masked_array(values, labels == INVALID),
-            [self._words[label] for label in shown] + [f"{others} more"] * bool(others),
+            [self._words[label] for label in shown] + [counted(others, "other")] * bool(others),
             outlines=[today] * self._holds_today,
             barred=("invalid", labels == INVALID),
             axes=(_label(grid.x), _label(grid.y)),
@@ -112,18 +111,25 @@ class TwoWayView(View[TwoWayAnalysis]):
 
     @cached_property
     def _words(self) -> dict[int, str]:
-        """Two decisions that a summary would not tell apart are given in full."""
+        """Two decisions that a summary would not tell apart are set against today's."""
         decisions = self.result.grid.decisions
         words = {label: self._describe(decisions[label]) for label in self._regions}
         uses = Counter(words.values())
         return {
-            label: short if uses[short] == 1 else self._in_full(decisions[label])
+            label: short if uses[short] == 1 else self._change(decisions[label])
             for label, short in words.items()
         }
 
     def _describe(self, decision: Any) -> str:
         problem = self.result.problem
         return kind_of(problem).describe(problem, decision)
+
+    def _change(self, rule: dict[str, str | None]) -> str:
+        today = self.result.decision
+        changes = [
+            f"{a} after {seen}" for seen, a in rule.items() if a not in (None, today.get(seen))
+        ]
+        return f"as today, but {listing(changes, 'and', 4)}" if changes else self._describe(rule)
 
     def _in_full(self, decision: Any) -> str:
         if isinstance(decision, dict) and len(decision) > 1:
@@ -164,13 +170,16 @@ class TwoWayView(View[TwoWayAnalysis]):
         for most in range(_MOST_VALUES, 1, -1):
             columns = _some(grid.x, most)
             top = distinct(grid.x.values[column] for column in columns)
-            if max(map(len, side)) + sum(len(each) + 2 for each in top) <= _WIDTH:
+            if max(map(len, side)) + sum(len(each) + 3 for each in top) <= _WIDTH:
                 break
         cells = self._labels[np.ix_(rows, columns)].tolist()
         yield Table(
             f"By {grid.x.name} (across) and {grid.y.name} (up)",
             ["", *top],
-            [[y, *(letters.get(x, "?") for x in row)] for y, row in zip(side, cells, strict=True)],
+            [
+                [y, *(letters.get(x, _OTHER) for x in row)]
+                for y, row in zip(side, cells, strict=True)
+            ],
         )
         if len(rows) * len(columns) < grid.labels.size:
             size = f"{len(grid.x.values):,} by {len(grid.y.values):,}"

@@ -180,8 +180,7 @@ class States(_OverStates[StatesProblem]):
     def choose_over(self, problem: StatesProblem, numbers: "GridNumbers") -> "Decisions | None":
         from bayesdec_cli.states.read_grid import rules_over
 
-        is_table = not (problem.tests or problem.densities or problem.measure.attitude)
-        return rules_over(problem, numbers) if is_table else None
+        return None if problem.tests or problem.densities else rules_over(problem, numbers)
 
     def describe(self, problem: StatesProblem, decision: Any) -> str:
         """An action, a first step, or a policy with its commonest action last."""

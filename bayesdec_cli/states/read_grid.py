@@ -32,6 +32,12 @@ def rules_over(problem: StatesProblem, numbers: GridNumbers) -> Decisions:
         for (action, state), values in moving.items():
             term = joint[state] * values
             losses[action], sizes[action] = losses[action] + term, sizes[action] + abs(term)
+        if problem.measure.attitude:
+            losses = [
+                numbers.average(list(joint), [moving.get((a, s), x) for s, x in enumerate(row)])
+                for a, row in enumerate(fixed)
+            ]
+            sizes = [np.maximum(size, abs(x)) for size, x in zip(sizes, losses, strict=True)]
         choice = numbers.first_best(*(np.array(np.broadcast_arrays(*x)) for x in (losses, sizes)))
         rules[..., seen] = np.where(joint.any(axis=0), choice, len(fixed))
     if not problem.table:

@@ -61,8 +61,7 @@ class Tree(Kind["TreeProblem"]):
     def choose_over(self, problem: "TreeProblem", numbers: "GridNumbers") -> "Decisions | None":
         from bayesdec_cli.tree.read_grid import first_choices
 
-        is_plain = problem.kind == Tree.name and not problem.measure.attitude
-        return first_choices(problem, numbers) if is_plain else None
+        return first_choices(problem, numbers) if problem.kind == Tree.name else None
 
     def learnable(self, problem: "TreeProblem") -> "Learnable":
         from bayesdec_cli.tree.learnable import learnable_events

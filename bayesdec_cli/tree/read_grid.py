@@ -68,13 +68,16 @@ class _Rollback:
         event = node.event
         if event in (known := dict(evidence)):
             return self.along(node.branches[known[event]], evidence)
-        mean = size = 0.0
+        chances, losses, size = [], [], 0.0
         for result, p in enumerate(self.chances(node, evidence)):
             seen = evidence if event is None else (*evidence, (event, result))
-            if event is None or np.any(p):
-                loss, its_size = self.along(node.branches[result], seen)
-                mean, size = mean + p * loss, size + p * its_size
-        return mean, size
+            is_possible = event is None or np.any(p)
+            loss, its_size = self.along(node.branches[result], seen) if is_possible else (0.0, 0.0)
+            chances.append(p)
+            losses.append(loss)
+            size = size + p * its_size
+        mean = self.numbers.average(chances, losses)
+        return mean, np.maximum(size, abs(mean))
 
     def chances(self, node: TreeNode, evidence: Evidence) -> Any:
         if node.event is not None:
