@@ -11,6 +11,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import listing
 from bayesdec_cli.core.problem import Input
+from bayesdec_cli.core.ranges import Range
 from bayesdec_cli.core.record import SIGNS, Detail
 from bayesdec_cli.files.ranges import parse_range
 from bayesdec_cli.rows.beliefs import RowBeliefs, Rows
@@ -18,7 +19,7 @@ from bayesdec_cli.rows.decisions import Decided, Decider
 from bayesdec_cli.rows.tally import Performance, Tally
 from bayesdec_cli.states.problem import StatesProblem
 
-_POINTS = 101  # of a range that has no step
+_MOST_STEPS = 100  # of a range that is given none
 
 
 class DecisionCurvePoint(Performance):
@@ -37,7 +38,7 @@ class CurveTally:
         columns.refuse_idle([name], "--vary")
         if not (found := parse_range(problem, name, span)):
             raise BayesdecError(f"{name} needs a range; give --vary {name}=LOW:HIGH[:STEP]")
-        self.values: list[float] = found.values(_POINTS).tolist()
+        self.values: list[float] = _with_step(found).values(_MOST_STEPS + 1).tolist()
         cells = len(self.values) * problem.loss.size
         limits.refuse_above(limits.VALUES, cells, "the curve's tables of losses have {} cells")
         self.tallies = [Tally(self._decider_at(decider, value)) for value in self.values]
@@ -89,6 +90,13 @@ def curve_for(decider: Decider, vary: Mapping[str, Iterable[Any] | None]) -> Cur
     if len(vary) > 1:
         raise BayesdecError(f"a curve varies one input, but --vary names {listing(vary)}")
     return next((CurveTally(decider, name, span) for name, span in vary.items()), None)
+
+
+def _with_step(span: Range) -> Range:
+    """Its own or else a round one, so that thresholds from 0.01 to 0.99 go by 0.01."""
+    least = float(f"{(span.high - span.low) / _MOST_STEPS:.6g}")
+    steps = (float(f"{digit}e{math.floor(math.log10(least))}") for digit in (1, 2, 5, 10))
+    return span._replace(step=span.step or next(step for step in steps if step >= least))
 
 
 def pooled(rows: Rows, deciders: Sequence[Decider]) -> tuple[Rows, Array]:

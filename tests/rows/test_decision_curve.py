@@ -48,6 +48,11 @@ def test_it_is_the_net_benefit_of_vickers_and_elkin(rng):
         )
 
 
+def test_the_default_step_is_round():
+    summary = bayesdec.summarise(BIOPSY, [[0.5, 0.5]], vary={"t": (0.01, 0.99)})
+    assert [point.value for point in summary.curve] == [k / 100 for k in range(1, 100)]
+
+
 def test_many_rows_on_a_threshold_stay_tied():
     rows = {
         "risk": np.repeat([0.01, 0.3, 0.9], 60_000),
