@@ -33,6 +33,10 @@ def choose(loss: LossFormulas, source: DrawSource) -> Choice:
     return _choice(loss, source, *_add_up(loss, source, lambda losses: losses))
 
 
+def expected_losses(loss: LossFormulas, source: DrawSource) -> Array:
+    return _add_up(loss, source, lambda losses: losses)[0].mean
+
+
 def solve(loss: LossFormulas, source: DrawSource) -> ActionsSolution:
     if attitude := loss.problem.measure.attitude:
         return _solve_with_attitude(loss, source, attitude)

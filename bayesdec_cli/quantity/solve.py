@@ -5,6 +5,7 @@ The route from unknowns is imported only when it is taken, because it loads scip
 
 from collections.abc import Mapping
 
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.quantity import from_draws
 from bayesdec_cli.quantity.actions import ActionsSolution, Choice, JointBelief, LossFormulas
@@ -44,6 +45,13 @@ def choose_action(loss: LossFormulas, belief: JointBelief) -> Choice:
 
         return from_unknowns.choose(loss, belief)
     return from_draws.choose(loss, belief)
+
+
+def expected_losses(loss: LossFormulas, belief: JointBelief) -> Array:
+    """With no attitude to risk, and without the errors, which for draws are most of the work."""
+    if isinstance(belief, Mapping):
+        return choose_action(loss, belief).losses
+    return from_draws.expected_losses(loss, belief)
 
 
 def solve_actions(loss: LossFormulas, belief: JointBelief) -> ActionsSolution:

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.effort import Effort, effort
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.distributions.read import read_distribution
 from bayesdec_cli.files.layout import matrix_cells
@@ -26,6 +27,7 @@ SOURCES = {
     "mixture": ("within", "samples", "seed"),
 }
 _SAMPLES = 1 << 19
+_ROUGH_CUT = 8
 _STEP_SLACK = Fraction(1, 10**9)  # of a step, by which a range may miss a grid point
 
 
@@ -140,8 +142,13 @@ def _read_simulation(
         samples = scope.whole(fields["samples"], "'samples'", least=1, most=limits.SAMPLES)
     seed = scope.whole(fields["seed"], "'seed'", most=limits.COUNT) if "seed" in fields else 0
     parts = [(weight, part.mean.tolist(), part.covariance.tolist()) for weight, part in blend]
+    # The first sample serves while it can. One that sensitivity must draw afresh is smaller.
+    numbers = parts, within, samples, seed
+    is_moved = numbers != scope.files.once("first location", lambda: numbers)
+    is_rough = is_moved and effort.get() is not Effort.FULL and "samples" not in fields
+    samples //= _ROUGH_CUT if is_rough else 1
     simulate = partial(Positions.simulated, Simulation(blend, within, samples, seed))
-    return scope.files.once("location", simulate, (parts, within, samples, seed))
+    return scope.files.once(("location", is_rough), simulate, numbers)
 
 
 def _read_raster(node: Node, fields: dict[str, Node], scope: Scope, x: Axis, y: Axis) -> Array:

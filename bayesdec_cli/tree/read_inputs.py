@@ -63,6 +63,7 @@ class TreeInputs(Inputs):
     def parameter(self, name: str, parameter: str) -> Input:
         degrees = self.scope.parameters.degrees_in(parameter)
         linear = self._is_linear(lambda cell: parse_formula(cell.text).degree(degrees))
+        linear &= "belief" not in self._degrees(parameter)
         # Probabilities that make room for a setting are rescaled, which bends a straight line.
         events = self.root.get("events")
         cells = [*self._probabilities, *(cells_under(events) if events else ())]
@@ -132,8 +133,10 @@ class TreeInputs(Inputs):
 
     def _is_linear(self, degree: Degree) -> bool:
         """Whether the value of any policy is, since no path multiplies the input by itself."""
-        if self.problem.measure.attitude or self.root.get("unknowns") or self.root.get("draws"):
+        if self.problem.measure.attitude:
             return False
+        # With uncertain numbers, a probability may also change which strategies there are.
+        most_chance = 0 if self.root.get("unknowns") or self.root.get("draws") else 1
 
         def along(branch: Branch) -> float:
             amounts = (degree(cell) for cell in (branch.payoff, branch.cost) if cell)
@@ -142,12 +145,13 @@ class TreeInputs(Inputs):
         @cache
         def ahead(node: TreeNode) -> float:
             chance = max((degree(branch.p) for branch in node.branches if branch.p), default=0)
+            chance = math.inf if chance > most_chance else chance
             return chance + max(map(along, node.branches), default=0)
 
         section = self.root.get("events")
         events = section.as_entries("'events'") if section else []
         in_events = sum(_event_degree(event, degree) for _, event in events)
-        return along(self.problem.root) + in_events <= 1
+        return in_events <= most_chance and along(self.problem.root) + in_events <= 1
 
 
 def _event_degree(event: Node, degree: Degree) -> float:

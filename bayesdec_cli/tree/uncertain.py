@@ -8,14 +8,14 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
-from bayesdec_cli.core.arrays import Number
+from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.record import Detail, Loss, by_name, computed
 from bayesdec_cli.core.result import Diagnostics, Verdict
 from bayesdec_cli.quantity.actions import Choice, JointBelief, LossFormulas
 from bayesdec_cli.quantity.beliefs import independent_beliefs
-from bayesdec_cli.quantity.solve import choose_action, sample, solve_actions
+from bayesdec_cli.quantity.solve import choose_action, expected_losses, sample, solve_actions
 from bayesdec_cli.tree import uncertain_attitude
 from bayesdec_cli.tree.problem import END, Branch, TreeNode, TreeProblem
 from bayesdec_cli.tree.rollback import Position
@@ -65,7 +65,7 @@ class Outlook(NamedTuple):
         found: list[float] = []
         if uncertain:
             loss = self.as_actions(Names("path", ["a path"] * len(uncertain)), uncertain)
-            found = choose_action(loss, self.belief).losses.tolist()
+            found = expected_losses(loss, self.belief).tolist()
         means = dict(zip(uncertain, found, strict=True))
         return [means[each] if isinstance(each, Uncertain) else each for each in terms]
 
@@ -107,6 +107,10 @@ class UncertainSolution(TreeSolution, Diagnostics):
     @property
     def as_actions(self) -> Choice:
         return self.compared
+
+    @property
+    def lines(self) -> Array | None:
+        return self.compared.lines
 
     @property
     def is_slow(self) -> bool:

@@ -12,11 +12,13 @@ import numpy as np
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.bayes import best_actions, expected_loss, first_of, posterior_from_logs
+from bayesdec_cli.core.effort import Effort, effort
 from bayesdec_cli.distributions.distribution import survey
 from bayesdec_cli.states.densities.likelihood import Densities
 
 _SECTIONS = np.arange(1, 16) / 16
 _BESIDE = np.outer([-1, 1], 0.25 ** np.arange(2, 22)).ravel()
+_CLOSE_ENOUGH = 1e-10  # relative: a gap that a rough solve interpolates across
 _MOST_DIPS = 1_000  # more than this are rounding's doing
 _BLOCK_CELLS = 1 << 20
 # Regrets below this are near underflow. They tie, and are then weighed again on their own.
@@ -73,6 +75,8 @@ class _Line:
         for _ in range(_MOST_REFINEMENTS):
             clear = known.at(self.unambiguous(known))
             open_ = np.flatnonzero((np.diff(clear.choice) != 0) | _near_misses(clear))
+            if effort.get() is not Effort.FULL and not self.discrete:
+                open_ = open_[np.diff(clear.x)[open_] > _CLOSE_ENOUGH * abs(clear.x[open_])]
             inner = clear.x[open_, None] + np.diff(clear.x)[open_, None] * _shares(clear, open_)
             fresh = np.setdiff1d(np.round(inner) if self.discrete else inner, known.x)
             if not self.discrete:

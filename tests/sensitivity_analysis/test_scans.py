@@ -1,0 +1,119 @@
+"""Scans take short cuts. Their switches must still be those of the closed forms."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+import bayesdec_cli as bayesdec
+from bayesdec_cli.core.effort import Effort, working_at
+from bayesdec_cli.core.roots import root
+
+NORMAL = {"prior": {"normal": {"mean": 0, "sd": 1}}}
+
+
+def inputs(mapping, **options):
+    found = bayesdec.sensitivity(bayesdec.load(mapping), **options).to_dict()
+    return {each["name"]: each for each in found["inputs"]}
+
+
+def assert_covers(found, truths, precision):
+    assert found["switches"] == pytest.approx(truths, rel=precision)
+    assert (
+        abs(np.subtract(found["switches"], truths)) < 4 * np.array(found["switch_errors"])
+    ).all()
+
+
+def test_a_root_is_found_in_few_steps(rng):
+    truth, steepness, tried = rng.uniform(0.1, 0.9), rng.uniform(1, 20), []
+
+    def function(x):
+        tried.append(x)
+        return math.expm1(steepness * (x - truth))
+
+    assert root(function, 0, 1, 1e-13) == pytest.approx(truth, abs=1e-12)
+    assert len(tried) < 16
+
+
+def test_a_switch_that_rests_on_a_rare_event():
+    problem = {
+        "parameters": {"k": 12},
+        "unknowns": {"a": NORMAL, "b": NORMAL},
+        "loss": {"run": "1e9 * (a + b > k)", "guard": 100},
+    }
+    truth = math.sqrt(2) * stats.norm.isf(1e-7)
+    assert_covers(inputs(problem, vary={"k": (1, 30)})["k"], [truth], 1e-3)
+
+
+def test_a_window_in_which_another_action_wins_is_not_stepped_over():
+    problem = {
+        "parameters": {"k": 10},
+        "unknowns": {"a": NORMAL, "b": NORMAL},
+        "utility": {"aim": "abs(a + b + 20 - k) < 1", "rest": 0.2},
+    }
+    spread = stats.norm(0, math.sqrt(2))
+    reach = optimize.brentq(lambda d: spread.cdf(d + 1) - spread.cdf(d - 1) - 0.2, 0, 9)
+    assert_covers(inputs(problem, vary={"k": (0, 40)})["k"], [20 - reach, 20 + reach], 1e-3)
+
+
+def test_a_switch_that_rests_on_a_heavy_tail():
+    """The product is lognormal, and the excess over 1 has Black and Scholes's formula."""
+    heavy = {"prior": {"lognormal": {"meanlog": 0, "sdlog": "s"}}}
+    problem = {
+        "parameters": {"s": 1},
+        "unknowns": {"a": heavy, "b": heavy},
+        "loss": {"bear": "max(a * b - 1, 0)", "insure": 1000},
+    }
+    truth = optimize.brentq(lambda s: math.exp(s * s) * stats.norm.cdf(s * 2**0.5) - 1000.5, 1, 4)
+    assert_covers(inputs(problem)["s"], [truth], 1e-3)
+
+
+@pytest.mark.parametrize("k", [0, 2, 4, 6, 9])
+@pytest.mark.parametrize("count", [2, 12])
+def test_the_error_of_a_survey_covers_the_truth(k, count):
+    names = [f"x{index}" for index in range(count)]
+    total = f"({' + '.join(names)}) / sqrt({count})"
+    problem = {"unknowns": dict.fromkeys(names, NORMAL), "loss": {"run": f"{total} > {k}"}}
+    with working_at(Effort.SURVEY):
+        found = bayesdec.solve(bayesdec.load(problem)).to_dict()
+    assert (
+        abs(found["expected_loss"]["run"] - stats.norm.sf(k)) < 4 * found["standard_error"]["run"]
+    )
+
+
+def test_a_curve_of_evpi_and_chances():
+    """One lognormal against another: Margrabe's formula."""
+    problem = {
+        "parameters": {"s": 0.5},
+        "unknowns": {
+            "a": {"prior": {"lognormal": {"meanlog": 0.2, "sdlog": "s"}}},
+            "b": {"prior": {"lognormal": {"meanlog": 0, "sdlog": 0.3}}},
+        },
+        "utility": {"first": "a", "second": "b"},
+    }
+    for point in inputs(problem, vary={"s": (0.2, 1.4)})["s"]["curve"]:
+        s = point["value"]
+        first, second, sd = math.exp(0.2 + s * s / 2), math.exp(0.045), math.hypot(s, 0.3)
+        d = math.log(second / first) / sd + sd / 2
+        evpi = second * stats.norm.cdf(d) - first * stats.norm.cdf(d - sd)
+        assert point["evpi"] == pytest.approx(evpi, rel=2e-3)
+        assert point["probability_best"]["first"] == pytest.approx(
+            stats.norm.cdf(0.2 / sd), abs=1e-3
+        )
+
+
+def test_the_amounts_of_a_tree_with_unknowns_have_exact_switches():
+    """By hand: after a pilot that works, p has a mean of 2/3, so the pilot is worth 20, not 10."""
+    launch = {"chance": {"hit": {"p": "p", "payoff": 100}, "flop": {"p": "rest", "payoff": -80}}}
+    choice = {"decide": {"launch": launch, "drop": 0}}
+    pilot = {"works": {"p": "p", **choice}, "fails": {"p": "rest", **choice}}
+    problem = {
+        "parameters": {"fee": 5, "alpha": 1},
+        "unknowns": {"p": {"prior": {"beta": {"alpha": "alpha", "beta": 1}}}},
+        "tree": {"decide": {"pilot": {"cost": "fee", "chance": pilot}, "no pilot": choice}},
+    }
+    found = inputs(problem)
+    assert found["fee"]["switches"] == pytest.approx([10])
+    assert found["fee"]["exhaustive"]
+    assert not found["alpha"]["exhaustive"]
