@@ -56,18 +56,24 @@ def switch_error(variation: Variation, switch: float) -> float:
 
 
 def _scanned(variation: Variation, scan: list[float]) -> Iterator[Switch]:
+    """Each switch is given as soon as it is sure, and may be given again."""
+
+    def are_apart(a: float, b: float) -> bool:
+        """A tie at a single point, or at an end of the range, is no interval."""
+        return variation.whole or abs(a - b) > _NARROWEST * max(abs(a), variation.scale / 10)
+
     current = Switch(scan[0], variation.decision(scan[0]))
-    changes = (change for ends in pairwise(scan) for change in _changes(variation, *ends))
-    for value, decision in changes:
-        # A tie at a single point, or at an end of the range, is no interval.
-        narrowest = -1 if variation.whole else _NARROWEST * max(abs(value), variation.scale / 10)
-        if abs(value - scan[-1]) <= narrowest:
-            break
-        if abs(value - current.value) > narrowest:
+    for start, end in pairwise(scan):
+        for value, decision in _changes(variation, start, end):
+            if not are_apart(value, scan[-1]):
+                break
+            if are_apart(value, current.value):
+                yield current
+                current = Switch(value, decision)
+            else:
+                current = Switch(current.value, decision)
+        if are_apart(end, current.value):
             yield current
-            current = Switch(value, decision)
-        else:
-            current = Switch(current.value, decision)
     yield current
 
 

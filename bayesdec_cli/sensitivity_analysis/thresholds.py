@@ -2,21 +2,27 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Input
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.core.record import Detail, Record
 from bayesdec_cli.core.result import Result, Solution
+from bayesdec_cli.core.roots import bisect
 from bayesdec_cli.sensitivity_analysis.switches import decisions_along, switch_error
 from bayesdec_cli.sensitivity_analysis.variation import Variation
 
 # How far a search goes, in multiples of the input's own size.
 _LINEAR_REACH, _SCANNED_REACH, _WHOLE_REACH = 1e9, 100, 2
 _LEAST_ROOM = 1e-5  # in the same measure
+_NEAR_FAULT = 0.01  # relative: how near a scan goes to a value that has no answer
 # The shares of that reach that are tried.
 _SCAN = np.union1d(np.linspace(0, 1, 21), np.geomspace(1e-4, 1, 60))
 _COARSE_SCAN = np.array([0, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1])
@@ -128,12 +134,37 @@ def _first_switch(variation: Variation, end: float) -> Threshold | None:
     scan = np.append(value + (end - value) * shares[:-1], end)
     scan = np.array([*dict.fromkeys(scan.round())]) if variation.whole else scan
     try:
-        for switch in decisions_along(variation, scan):
-            if switch.decision != variation.solution.decision:
-                return Threshold(value=switch.value, decision=switch.decision)
+        return _first_along(variation, scan)
     except BayesdecError as error:
         if variation.input.linear:
             raise
         # The file may be valid there and still have no answer, as where a mean stops existing.
+        with suppress(BayesdecError):
+            if found := _first_along(variation, _last_stretch(variation, scan)):
+                return found
         variation.notes.append(f"a scan stopped early: {error.message}")
     return None
+
+
+def _first_along(variation: Variation, scan: Array) -> Threshold | None:
+    for switch in decisions_along(variation, scan):
+        if switch.decision != variation.solution.decision:
+            return Threshold(value=switch.value, decision=switch.decision)
+    return None
+
+
+def _last_stretch(variation: Variation, scan: Array) -> Array:
+    """From the last value of a scan that has an answer, most of the way to where there is none."""
+    has_answer = partial(variation.is_valid, solved=True)
+    for start, end in pairwise(scan.tolist()):
+        if not has_answer(end):
+            last, _ = bisect(
+                has_answer,
+                start,
+                end,
+                whole=variation.whole,
+                tolerance=_NEAR_FAULT,
+                scale=variation.scale,
+            )
+            return np.array([start, last])
+    return scan[:1]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bayesdec_cli.core import limits
-from bayesdec_cli.core.arrays import Number
+from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.record import Detail, Loss, Record, computed
 from bayesdec_cli.core.result import Solution, Verdict
@@ -79,7 +79,7 @@ class TreeSolution(Solution):
         return merged
 
     @property
-    def lines(self) -> None:
+    def lines(self) -> Array | None:
         return None
 
     def held(self, today: Self) -> Number:

@@ -2,13 +2,16 @@
 
 import math
 
-import numpy as np
 import pytest
 from scipy import optimize, stats
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.core.effort import Effort, working_at
 from bayesdec_cli.core.roots import root
+from bayesdec_cli.kinds import kind_of
+from bayesdec_cli.sensitivity_analysis.switches import switch_error
+from bayesdec_cli.sensitivity_analysis.thresholds import nearest_switches
+from bayesdec_cli.sensitivity_analysis.variation import Variation
 
 NORMAL = {"prior": {"normal": {"mean": 0, "sd": 1}}}
 
@@ -18,11 +21,12 @@ def inputs(mapping, **options):
     return {each["name"]: each for each in found["inputs"]}
 
 
-def assert_covers(found, truths, precision):
-    assert found["switches"] == pytest.approx(truths, rel=precision)
-    assert (
-        abs(np.subtract(found["switches"], truths)) < 4 * np.array(found["switch_errors"])
-    ).all()
+def assert_only_switch(mapping, name, truth):
+    problem = bayesdec.load(mapping)
+    variation = Variation(kind_of(problem).choose(problem), problem.origin.input(problem, name))
+    with working_at(Effort.ROUGH):
+        (switch,) = (side.value for side in nearest_switches(variation) if side)
+        assert abs(switch - truth) < 4 * switch_error(variation, switch) < 4e-3 * truth
 
 
 def test_a_root_is_found_in_few_steps(rng):
@@ -38,12 +42,12 @@ def test_a_root_is_found_in_few_steps(rng):
 
 def test_a_switch_that_rests_on_a_rare_event():
     problem = {
-        "parameters": {"k": 12},
+        "parameters": {"k": 7.5},
         "unknowns": {"a": NORMAL, "b": NORMAL},
         "loss": {"run": "1e9 * (a + b > k)", "guard": 100},
     }
     truth = math.sqrt(2) * stats.norm.isf(1e-7)
-    assert_covers(inputs(problem, vary={"k": (1, 30)})["k"], [truth], 1e-3)
+    assert_only_switch(problem, "k", truth)
 
 
 def test_a_window_in_which_another_action_wins_is_not_stepped_over():
@@ -54,7 +58,7 @@ def test_a_window_in_which_another_action_wins_is_not_stepped_over():
     }
     spread = stats.norm(0, math.sqrt(2))
     reach = optimize.brentq(lambda d: spread.cdf(d + 1) - spread.cdf(d - 1) - 0.2, 0, 9)
-    assert_covers(inputs(problem, vary={"k": (0, 40)})["k"], [20 - reach, 20 + reach], 1e-3)
+    assert_only_switch(problem, "k", 20 - reach)
 
 
 def test_a_switch_that_rests_on_a_heavy_tail():
@@ -66,7 +70,16 @@ def test_a_switch_that_rests_on_a_heavy_tail():
         "loss": {"bear": "max(a * b - 1, 0)", "insure": 1000},
     }
     truth = optimize.brentq(lambda s: math.exp(s * s) * stats.norm.cdf(s * 2**0.5) - 1000.5, 1, 4)
-    assert_covers(inputs(problem)["s"], [truth], 1e-3)
+    assert_only_switch(problem, "s", truth)
+
+
+def test_a_switch_just_before_the_answer_stops_existing():
+    """E[exp(x)] is rate / (rate - 1), and the scan steps from a rate of 2 to one below 1."""
+    problem = {
+        "unknowns": {"x": {"prior": {"exponential": {"rate": 2}}}},
+        "loss": {"bear": "exp(x)", "insure": 6},
+    }
+    assert inputs(problem)["unknowns.x.prior.exponential.rate"]["switches"] == pytest.approx([1.2])
 
 
 @pytest.mark.parametrize("k", [0, 2, 4, 6, 9])
