@@ -13,15 +13,6 @@ import bayesdec_cli as bayesdec
 from bayesdec_cli.files.formulas import parse_formula
 from bayesdec_cli.files.loading import examples
 
-VARIED = {
-    "newsvendor": "loss.linear.under",
-    "road": "unknowns.mile.prior.mixture.0.weight",
-    "robot": "loss.miss.radius",
-    "ground-team": "budget.limit",
-    "plane": "likelihood.w2.normal.variance=1:1.0000000000000002",
-    "fish": "prior.bass",
-    "gauge": "loss.x-ray.sound=20:30",
-}
 SLIPS = [
     *(
         "0",
@@ -89,15 +80,13 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
 
     monkeypatch.setattr(bayesdec, command, once)
     shell.write("p.yaml", quick(name))
-    line = f"{command} p.yaml" + f" --vary {VARIED.get(name)}" * (
-        command == "sensitivity" and name in VARIED
-    )
+    line = f"{command} p.yaml"
     done = shell.run(f"{line} --json")
     if done.exit_code and command == "value":
         assert re.search("'value' compares named actions|needs 'events'|a 'prior'", done.stderr)
         return
     if done.exit_code:
-        assert command == "posterior" or (command, name) == ("sensitivity", "condominiums")
+        assert command == "posterior"
         assert re.search("--observed|the posterior is the prior|'prior'|no 'events'", done.stderr)
         return
     assert json.loads(done.stdout, parse_constant=pytest.fail)["file"] == "p.yaml"

@@ -101,6 +101,7 @@ class Sweep(Record):
     is_probability: Detail[bool]
     whole: Detail[bool]
     step: Detail[float | None]
+    is_coarse: Detail[bool]  # whether only the curve's few points were tried
 
     long_fields: ClassVar = ("curve",)
 
@@ -112,7 +113,7 @@ class Sweep(Record):
     @property
     def is_best_inside(self) -> bool:
         """Whether the answer is better somewhere between the ends than at either."""
-        if self.best is None:
+        if self.best is None or self.is_coarse:
             return False
         gaps = (abs(self.points[end].optimum - self.best.optimum) for end in (0, -1))
         return bool(min(gaps) > ROUNDING * abs(self.optima).max())
@@ -192,21 +193,18 @@ def _sweep(variation: Variation, span: Range, *, asked: bool) -> Sweep:
         found, resolution = _decisions(variation, _spaced(variation, low, high, _SCAN_POINTS))
     switches = [switch.value for switch in found[1:]]
     landmarks = [*switches[: _CURVE_POINTS - 1], *[value] * (low <= value <= high)]
+    is_coarse = variation.is_coarse and not asked
     if step:
         shown = span.values(_CURVE_POINTS)
-    elif variation.is_coarse and not asked:  # So few might all lie to one side of today's answer.
+    elif is_coarse:  # So few might all lie to one side of today's answer.
         shown = np.union1d(_spaced(variation, low, high, _COARSE_POINTS), landmarks)
     else:
         shown = _spaced(variation, low, high, _CURVE_POINTS)
         shown = np.union1d(shown, switches[: _CURVE_POINTS - 1])
     solved = _curve(variation, np.union1d(shown, landmarks))
-    # A decision that is best only in a narrow interval may have the best value of all there.
-    middles = [(a + b) / 2 for a, b in pairwise(switches) if not variation.input.linear]
-    others = _sought(variation, span) if asked else []
-    others += _usable(variation, middles[:_CURVE_POINTS])
-    tolerance = _SLOW_TOLERANCE if variation.solution.is_slow else _TOLERANCE
-    extremes = _extremes(variation, solved, others, tolerance if asked else _DEFAULT_TOLERANCE)
-    solved |= _curve(variation, np.array([x for x in extremes if x not in solved]))
+    if not is_coarse:
+        extremes = _extremes(variation, solved, *_search(variation, span, switches, asked=asked))
+        solved |= _curve(variation, np.array([x for x in extremes if x not in solved]))
     points = [solved[x] for x in sorted(solved)]
     optima, held = np.array([(point.optimum, point.held) for point in points]).T
     best = points[np.argmax(optima <= optima.min() + ROUNDING * abs(optima).max())]
@@ -229,6 +227,7 @@ def _sweep(variation: Variation, span: Range, *, asked: bool) -> Sweep:
         points=points,
         whole=variation.whole,
         step=step,
+        is_coarse=is_coarse,
         is_probability=variation.input.is_probability,
     )
 
@@ -245,8 +244,20 @@ def _usable(variation: Variation, values: list[float]) -> list[float]:
     return list(filter(variation.is_valid, np.unique(np.round(values)).tolist()))
 
 
+def _search(
+    variation: Variation, span: Range, switches: list[float], *, asked: bool
+) -> tuple[list[float], float]:
+    """Where to look for extremes, beside the points of the curve, and how closely to place them."""
+    if not asked:
+        return [], _DEFAULT_TOLERANCE
+    # A decision that is best only in a narrow interval may have the best value of all there.
+    middles = [(a + b) / 2 for a, b in pairwise(switches) if not variation.input.linear]
+    values = _sought(variation, span) + _usable(variation, middles[:_CURVE_POINTS])
+    return values, _SLOW_TOLERANCE if variation.solution.is_slow else _TOLERANCE
+
+
 def _sought(variation: Variation, span: Range) -> list[float]:
-    """Where to look for extremes, whatever the points of the curve."""
+    """Every whole number, for a count, and otherwise even steps."""
     (low, high, _), is_slow = span, variation.solution.is_slow
     if variation.whole:
         if high - low < (most := _MOST_SLOW_COUNTS if is_slow else limits.RANGE_POINTS):

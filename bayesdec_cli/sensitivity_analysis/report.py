@@ -141,6 +141,11 @@ def _swings(result: OneWayAnalysis) -> Iterator[Block]:
             "Re-decided is the best choice at each value, as if you knew it in time. Held is "
             "today's choice, kept whatever the value."
         )
+        if coarse := [sweep.name for sweep in result.ranked if sweep.is_coarse]:
+            yield Aside(
+                f"Each solve is slow, so only a few values were tried for "
+                f"{listing(coarse, most=_MOST_LISTED)}; --vary searches an input's whole range."
+            )
 
 
 def _best(sweep: Sweep) -> str:
@@ -160,7 +165,8 @@ def _answer(result: OneWayAnalysis, sweep: Sweep) -> str:
         if np.isnan(sweep.optima).any():
             return f"{opening}, the answer moves as below."
         ends = listing(distinct([sweep.optima.min(), sweep.optima.max()]))
-        return f"{opening}, the {phrases.expected(result.measure)} lies between {ends}."
+        tried = f" at the {len(sweep.curve)} values tried" if sweep.is_coarse else ""
+        return f"{opening}, the {phrases.expected(result.measure)} lies between {ends}{tried}."
     choices = [describe(result, interval.decision) for interval in sweep.intervals]
     if not cuts:
         return f"{opening}, the decision stays the same: {choices[0]}."

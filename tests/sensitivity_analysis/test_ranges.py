@@ -68,6 +68,14 @@ def test_a_misspelt_name_under_ranges_is_located(shell):
     assert "shop.yaml:4:3: there is no parameter or key 'prise'" in shell.error("check shop.yaml")
 
 
+def test_a_range_may_be_as_narrow_as_floats_allow(shell):
+    shell.example("plane")
+    vary = "likelihood.w2.normal.variance=1:1.0000000000000002"
+    assert "lies between" in " ".join(
+        shell.out(f"sensitivity plane.yaml --vary {vary} --plot").split()
+    )
+
+
 def test_the_best_value_is_found_between_the_points(rng):
     """A monopolist's price is midway between the unit cost and that at which nothing sells."""
     cost, choke = rng.uniform(1, 4), rng.uniform(6, 9)
@@ -109,8 +117,9 @@ def test_a_search_point_is_held():
     axis = {"from": -5, "to": 5, "step": 1}
     location = {"normal": {"mean": ["east", 0], "covariance": [[1, 0], [0, 1]]}}
     problem = {"parameters": {"east": 0}, "map": {"x": axis, "y": axis}, "location": location}
-    held = sweep(problem | {"loss": "squared"}, "east", (-1, 3, 2)).held
-    assert (held.low, held.high) == approx((2, 2 + 3**2))
+    problem["loss"] = "squared"
+    moved = bayesdec.solve(bayesdec.load(problem, settings={"east": 3}))
+    assert (moved.bayes_risk, moved.held(bayesdec.solve(problem))) == approx((2, 2 + 3**2))
 
 
 def test_a_cut_point_is_held():
