@@ -261,7 +261,7 @@ def _sought(variation: Variation, span: Range) -> list[float]:
     (low, high, _), is_slow = span, variation.solution.is_slow
     if variation.whole:
         if high - low < (most := _MOST_SLOW_COUNTS if is_slow else limits.RANGE_POINTS):
-            return np.arange(low, high + 1).tolist()
+            return [low + k for k in range(int(high - low) + 1)]
         variation.notes.append(
             f"{variation.input.name} has more than {most:,} whole values in its range, so the "
             "best was closed in on without trying each"

@@ -35,7 +35,9 @@ def test_the_files_ranges_are_the_default_and_keep_their_order(shell):
     (alone,) = shell.json("sensitivity - --vary parameters.price", SHOP)["inputs"]
     assert (alone["curve"][0]["value"], alone["curve"][-1]["value"]) == (4, 12)
     report = shell.out("sensitivity -", SHOP)
-    assert "swing if re-decided" in report and "swing if held" in report and "-100" in report
+    assert "swing if re-decided" in report
+    assert "swing if held" in report
+    assert "-100" in report
 
 
 def test_steps_are_round_and_end_at_the_high_end(shell):
@@ -60,7 +62,8 @@ def test_a_bad_range_is_refused_and_in_a_file_is_located(shell, span, words):
     shell.write("shop.yaml", SHOP.replace("4, 2 * price", span.replace(":", ", ")))
     for command in ("sensitivity", "check"):
         error = shell.error(f"{command} shop.yaml")
-        assert "shop.yaml:4:" in error and words in error
+        assert "shop.yaml:4:" in error
+        assert words in error
 
 
 def test_a_misspelt_name_under_ranges_is_located(shell):
@@ -177,4 +180,5 @@ def test_a_table_with_no_prior_starts_from_equally_likely_states():
     table = {"states": ["ill", "well"], "loss": TREAT}
     assert sweep(table, "prior.ill").switches == approx([1 / 11])
     result = bayesdec.sensitivity(table)
-    assert result.decision == "treat" and "equally likely" in result.notes[0]
+    assert result.decision == "treat"
+    assert "equally likely" in result.notes[0]
