@@ -38,7 +38,7 @@ from bayesdec_cli.output.panels import (
 )
 from bayesdec_cli.output.plane_image import draw_plane
 from bayesdec_cli.output.text import printable
-from bayesdec_cli.output.tornado_image import draw_leeway, draw_tornado
+from bayesdec_cli.output.tornado_image import draw_leeway, draw_tornado, fit_tornado
 from bayesdec_cli.output.tree_image import draw_tree
 from bayesdec_cli.output.trees import Tree
 
@@ -130,11 +130,13 @@ def _add_legend(legend: Legend, panel: Plot, axes: Axes) -> None:
 
 
 def _fit(panel: Plot, axes: Axes, figure: Figure) -> None:
-    """Keep the title inside the figure and the ticks apart, and label the marks."""
+    """Keep the title inside the figure and the ticks apart, and place the labels."""
     room = _WIDTH * (1 - axes.get_position().x0)
     headroom = draw_marks(panel.marks, axes) if isinstance(panel, Chart) else 0
     axes.set_title(_wrapped(panel.title, int(room / _TITLE_LETTER)), pad=6 + headroom, y=1)
     figure.set_figheight(figure.get_figheight() + headroom / 72)
+    if isinstance(panel, Tornado):
+        fit_tornado(axes)
     if not _ticks_overlap(axes):
         return
     if not isinstance(locator := axes.xaxis.get_major_locator(), MaxNLocator):  # they are names

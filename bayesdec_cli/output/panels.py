@@ -216,6 +216,6 @@ class Key:
         self._numbers: dict[str, int] = {}
 
     def __getitem__(self, label: str) -> int:
-        """The region in which an action is chosen counts as that action."""
-        name = label.removeprefix("choose ").removeprefix("always ")
+        """The region in which an action is chosen counts as that action, starred or not."""
+        name = label.removeprefix("choose ").removeprefix("always ").removesuffix("*")
         return self._numbers.setdefault(name, len(self._numbers))

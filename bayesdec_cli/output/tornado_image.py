@@ -15,6 +15,7 @@ _SHADES = ("#5B5F97", "#C5C7E2")  # unlike the colour of any action
 _CHANGED: Any = {"facecolor": "#F3C9C4", "edgecolor": "#B3261E", "hatch": "//", "linewidth": 0}
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 _END_LABEL: Any = {"textcoords": "offset points", "va": "center", "size": 11, "bbox": _BACKING}
+_END_ROOM, _MOST_END_ROOM = 0.05, 0.35  # of the axes: beyond a label, and with it
 _LABEL_WIDTH = 42  # letters
 _NOTE_WIDTH = 38
 
@@ -31,10 +32,16 @@ def draw_tornado(tornado: Tornado, axes: Axes) -> list[tuple[Any, str]]:
                 axes.annotate(end.label, (end.x, y), (5 * side, 0), ha=align, **_END_LABEL)
     _name_rows([(swing.label, swing.detail) for swing in tornado.swings], axes)
     axes.use_sticky_edges = False
-    axes.margins(x=0.04 + 0.02 * max(len(e.label) for s in tornado.swings for e in sum(s.bars, ())))
     now = axes.axvline(tornado.now.x, **PENS["now"])
     keys = [(Patch(color=c), name) for c, name in zip(_SHADES, tornado.series, strict=False)]
     return [*keys, (now, tornado.now.label)]
+
+
+def fit_tornado(axes: Axes) -> None:
+    """Make room for the labels at the ends of the bars. The figure must be laid out."""
+    widest = max(text.get_window_extent().width for text in axes.texts)
+    share = min(widest / axes.bbox.width + _END_ROOM, _MOST_END_ROOM)
+    axes.margins(x=share / (1 - 2 * share))
 
 
 def draw_leeway(leeway: Leeway, axes: Axes) -> list[tuple[Any, str]]:

@@ -130,3 +130,13 @@ def test_an_action_keeps_its_colour_and_symbol_and_none_is_a_star():
     symbols = {(word, words[at - 1]) for at, word in enumerate(words) if word[0] == "a"}
     assert len(symbols) == len({symbol for _, symbol in symbols}) == 12
     assert "*" not in "".join(words)
+
+
+def test_long_names_leave_room_for_the_labels_of_a_tornado():
+    a, b = "the_price_of_a_seat_on_a_scheduled_flight", "b"
+    problem = {
+        "parameters": {a: 0.0002, b: 2e6},
+        "ranges": {a: [0.0001234, 0.0004321], b: [1234567, 7654321]},
+        "tree": {"decide": {"go": f"1e4 * {a} + b / 1e6", "stop": 0}},
+    }
+    assert_legible(bayesdec.sensitivity(problem).plot())
