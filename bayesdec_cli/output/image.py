@@ -122,7 +122,7 @@ def _add_legend(legend: Legend, panel: Plot, axes: Axes) -> None:
     handles, labels = zip(*legend, strict=True)
     # The space keeps matplotlib from hiding a label that starts with an underscore.
     texts = [f" {_wrapped(label, 26)}" for label in labels]
-    if isinstance(panel, Leeway) or (isinstance(panel, Map) and not panel.categories):
+    if isinstance(panel, Tornado | Leeway) or (isinstance(panel, Map) and not panel.categories):
         under_ticks = axes.transAxes + ScaledTranslation(0, -0.5, axes.figure.dpi_scale_trans)
         axes.legend(handles, texts, bbox_transform=under_ticks, **_LEGEND_BELOW)
     else:
@@ -198,7 +198,7 @@ def _tint(index: int, opacity: float) -> tuple[float, float, float, float]:
 
 def _height(panel: Plot) -> float:
     if isinstance(panel, Tornado):
-        return 1.4 + 0.65 * len(panel.swings)
+        return 1.2 + 0.65 * len(panel.swings)
     if isinstance(panel, Leeway):
         return 1.5 + 0.48 * len(panel.rows)
     if isinstance(panel, Ranking):

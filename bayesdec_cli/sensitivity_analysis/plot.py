@@ -91,9 +91,7 @@ def _tornado(result: OneWayAnalysis) -> Tornado:
         swings.append(Swing(sweep.name, f"{low} to {high}, now {now}", bars))
     title = f"How far {some(swings, len(result.inputs), 'input')} can move the answer"
     today = Mark(f"now: {phrases.money(result.measure, result.optimum)}", result.optimum)
-    series = ["re-decided at each value", "today's policy held"][
-        : max(len(each.bars) for each in swings)
-    ]
+    series = ["re-decided", "today's policy held"][: max(len(each.bars) for each in swings)]
     return Tornado(title, phrases.axis(result.measure), today, series, swings)
 
 

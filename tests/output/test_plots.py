@@ -53,7 +53,7 @@ def test_a_tornado_has_both_swings_with_the_inputs_at_their_ends():
     assert spans[:2] == [pytest.approx((4200, 29975)), pytest.approx((-10025, 29975))]
     assert texts(axes.texts)[:8] == ["0.4", "0.6"] * 2 + ["260", "230"] * 2
     assert texts(axes.get_legend().texts) == [
-        "re-decided at each value",
+        "re-decided",
         "today's policy held",
         "now: 9,975",
     ]
