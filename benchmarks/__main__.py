@@ -19,6 +19,7 @@ GROUPS = (
     "information",
     "rows",
     "curve",
+    "two_way",
 )
 
 

@@ -12,17 +12,17 @@ _DISTRIBUTIONS = {"belief", "likelihood"}
 
 def checked_range(variation: Variation, span: Range | None) -> Range:
     """The range that was given, or else the default. The problem is valid at both of its ends."""
-    span = span or _default_range(variation)
+    span = span or default_range(variation)
     for end in (span.low, span.high):
         variation.at(end)
     return span
 
 
-def _default_range(variation: Variation) -> Range:
+def default_range(variation: Variation, *, widened: bool = True) -> Range:
     """A probability's whole range, or else from 0 to twice the value, and any near switch."""
     value, scale = variation.input.value, variation.scale
     low, high = (0.0, 1.0) if variation.input.is_probability else (value - scale, value + scale)
-    if variation.solution.decision is not None and not variation.input.is_probability:
+    if widened and variation.solution.decision is not None and not variation.input.is_probability:
         for switch in (side.value for side in nearest_switches(variation) if side):
             beyond = switch + (switch - value) / 2
             low, high = min(low, beyond if switch < 0 or value < 0 else low), max(high, beyond)

@@ -15,7 +15,7 @@ from bayesdec_cli.core.ranges import Range
 from bayesdec_cli.core.record import Detail, Record, computed
 from bayesdec_cli.core.result import Result
 from bayesdec_cli.kinds import kind_of
-from bayesdec_cli.sensitivity_analysis.default_ranges import checked_range
+from bayesdec_cli.sensitivity_analysis.default_ranges import default_range
 from bayesdec_cli.sensitivity_analysis.regions import INVALID, Regions
 from bayesdec_cli.sensitivity_analysis.variation import Variation
 
@@ -73,17 +73,11 @@ def two_way(
             f"--vary {x.input.name} and --against {y.input.name} are the same input; give two "
             "different ones"
         )
-    spans = _range(x, *vary.values()), _range(y, *against.values())
-
-    def regions(count: int) -> Regions:
-        xs, ys = _values(x, spans[0], count), _values(y, spans[1], count)
-        what = f"a grid of {len(xs):,} by {len(ys):,} has {{}} points"
-        limits.refuse_above(limits.TWO_WAY_POINTS, len(xs) * len(ys), what)
-        return Regions(problem, (x.input.name, xs), (y.input.name, ys))
-
-    if not (found := regions(_POINTS)).find_at_once():
-        found = regions(_FEWEST_POINTS if solution.is_slow else _FEWER_POINTS)
-        found.find_by_halving()
+    given = [*vary.values(), *against.values()]
+    found = _regions(x, y, given, widened=False)
+    # The search for an input's nearest switch takes many solves, so it is made only if need be.
+    if None in given and len(np.setdiff1d(found.labels, INVALID)) == 1:
+        found = _regions(x, y, given, widened=True)
     if (found.labels == INVALID).all():
         raise problem.error(f"no point of this grid is valid: {found.fault}")
     across, up = (
@@ -104,6 +98,24 @@ def two_way(
     )
 
 
+def _regions(x: Variation, y: Variation, given: list[Range | None], *, widened: bool) -> Regions:
+    across, up = (
+        _checked(each, span or default_range(each, widened=widened))
+        for each, span in zip((x, y), given, strict=True)
+    )
+
+    def blank(count: int) -> Regions:
+        xs, ys = _values(x, across, count), _values(y, up, count)
+        what = f"a grid of {len(xs):,} by {len(ys):,} has {{}} points"
+        limits.refuse_above(limits.TWO_WAY_POINTS, len(xs) * len(ys), what)
+        return Regions(x.problem, (x.input.name, xs), (y.input.name, ys))
+
+    if not (found := blank(_POINTS)).find_at_once():
+        found = blank(_FEWEST_POINTS if x.solution.is_slow else _FEWER_POINTS)
+        found.find_by_halving()
+    return found
+
+
 def _follows(leader: Variation, other: Variation) -> bool:
     """Whether one input takes any value that is given to another, as two spellings of it do."""
     name, value = other.input.name, leader.input.value
@@ -119,10 +131,9 @@ def _follows(leader: Variation, other: Variation) -> bool:
     return name == leader.input.name
 
 
-def _range(variation: Variation, given: Range | None) -> Range:
+def _checked(variation: Variation, span: Range) -> Range:
     """An end may be valid only with some values of the other input, and is not tried alone."""
     varied = variation.input
-    span = given or checked_range(variation, None)
     if span.low < varied.low or span.high > varied.high:
         raise BayesdecError(
             f"the range of {varied.name}, from {span.low:.12g} to {span.high:.12g}, must stay "

@@ -120,6 +120,13 @@ def test_the_regions_meet_where_the_expected_harm_is_the_cost_of_treating(file):
     assert pickle.loads(pickle.dumps(result)).to_dict()["grid"]["decision"] == expected
 
 
+def test_a_default_range_reaches_a_switch_if_the_grid_would_show_none(file):
+    problem = bayesdec.load(file(WAIT), settings={"harm": 1})
+    grid = bayesdec.sensitivity(problem, {"p": (0.1, 0.5)}, against="harm").grid
+    assert grid.y.values[-1] > 6 / 0.3
+    assert grid.decision[-1][-1] == "treat"
+
+
 def test_invalid_points_are_null_and_shown(file):
     halves = (0, 1, 0.5)
     result = bayesdec.sensitivity(file(TABLE), {"prior.s": halves}, against={"prior.t": halves})
