@@ -1,6 +1,6 @@
 """What every kind of problem has."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypedDict
 
@@ -46,6 +46,10 @@ class Input(NamedTuple):
     low: float
     high: float
     linear: bool  # whether the risk of every fixed policy is a straight line in it
+    # Whether a decision that has given way never returns, even with a risk attitude.
+    crosses_once: bool = False
+    # The problem at another value, made without reading it again; None if that value is invalid.
+    edit: "Callable[[float], Problem | None] | None" = None
 
     @property
     def is_probability(self) -> bool:

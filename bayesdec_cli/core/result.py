@@ -119,6 +119,11 @@ class Solution(Result):
         return self.alternatives[today.decision]
 
     @property
+    def rivals(self) -> dict[str, Number]:
+        """For each other choice, the least loss of the policies by which it could take over."""
+        return {name: loss for name, loss in self.alternatives.items() if name != self.decision}
+
+    @property
     def loss_spread(self) -> float:
         """How far apart the losses are, which gives a size to an input that is now 0."""
         losses = self.alternatives.values()

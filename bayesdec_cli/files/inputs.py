@@ -52,6 +52,7 @@ class Inputs:
         self.scope = scope
         self.problem = problem
         self.notes: list[str] = []
+        self.cells: dict[str, Input] = {}  # met on the walk, so they need not be looked up again
 
     def implied_paths(self) -> list[str]:
         """Inputs that are tried even where the file leaves them at their defaults."""
@@ -177,12 +178,19 @@ class Inputs:
             return
         for row, column in np.ndindex(table.values.shape):
             if not (is_likelihood and is_rest(table.cell(row, column))):
-                yield f"{path}.{table.path(row, column)}"
+                name = f"{path}.{table.path(row, column)}"
+                if path in SIGNS:
+                    self.cells[name] = self.cell(name, table, (row, column), [path])
+                yield name
 
     def _cell(self, name: str, table: StateTable, path: str, keys: list[str]) -> Input:
         if not (found := table.find(path)):
             raise table.node.error(f"cannot vary {name}: {table.unknown_cell(path)}")
-        value = float(table.values[found])
+        return self.cell(name, table, found, keys)
+
+    def cell(self, name: str, table: StateTable, at: tuple[int, int], keys: list[str]) -> Input:
+        """The input in a row and column of the table at the path `keys`."""
+        value = float(table.values[at])
         if table.probabilities:
             return Input(name, value, 0, 1, self.is_linear_probability(keys))
         return Input(name, value, -math.inf, math.inf, linear=True)

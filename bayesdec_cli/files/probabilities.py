@@ -1,9 +1,11 @@
 """Probabilities sum to 1: `rest`, rounding, and what absorbs a change made by `--set`."""
 
+import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -127,6 +129,20 @@ def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what:
     elif held > 0:
         values[others] *= room / held
     cells[others] = None
+
+
+def making_room(values: Array, cells: Iterable[Any], changes: dict[int, float]) -> Array | None:
+    """What settings make of probabilities that are already complete; None if they leave no room."""
+    rows, values = list(changes), values.copy()
+    others = [(row, cell) for row, cell in enumerate(cells) if row not in changes]
+    giving = [row for row, cell in others if is_rest(cell)] or [row for row, _ in others]
+    held, values[giving] = values[giving], 0
+    values[rows] = list(changes.values())
+    room = 1 - math.fsum(values)
+    if len(giving) == 1 or held.any():
+        values[giving] = max(room, 0) * (held / held.sum() if held.any() else 1)
+    total = values.sum()
+    return values / total if values.min() >= 0 and abs(total - 1) <= _SILENT else None
 
 
 def _rescale(table: StateTable, scope: Scope, what: str) -> None:

@@ -218,8 +218,10 @@ class Binding:
         return self.template.bind([*self.settings, Setting.of(path, value)])
 
     def input(self, problem: Problem, name: str) -> Input:
+        return self._input(self.reader.inputs(self, problem), name)
+
+    def _input(self, finder: "Inputs", name: str) -> Input:
         self.refuse_if_idle(name, self.locate(), ignoring="policies")
-        finder = self.reader.inputs(self, problem)
         parameter = self.parameter_at(name)
         found = finder.parameter(name, parameter) if parameter else finder.at_path(name)
         sections = self.sections_using(parameter).keys() if parameter else {fold(name)}
@@ -245,5 +247,5 @@ class Binding:
 
     def inputs(self, problem: Problem) -> tuple[list[Input], list[str]]:
         finder = self.reader.inputs(self, problem)
-        inputs = [self.input(problem, name) for name in finder.names()]
+        inputs = [finder.cells.get(name) or self._input(finder, name) for name in finder.names()]
         return inputs, list(dict.fromkeys(finder.notes))

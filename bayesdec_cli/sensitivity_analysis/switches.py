@@ -22,10 +22,10 @@ _PATIENCE = 20  # solves, after which a lead within one standard error counts as
 def decisions_along(variation: Variation, scan: Array) -> Iterator[Switch]:
     """The decision at the start of `scan`, which may run either way, and then each change, lazily.
 
-    Only the ends of `scan` matter where the input is linear.
+    Only the ends of `scan` matter where the input is linear, or decisions cross once.
     """
     pieces = between_corners if variation.input.linear else _scanned
-    decision = None
+    scan, decision = scan[[0, -1]] if variation.input.crosses_once else scan, None
     for piece in pieces(variation, scan.tolist()):
         if piece.decision != decision:
             decision = piece.decision
@@ -116,9 +116,14 @@ def _crossing(variation: Variation, start: float, end: float) -> float | None:
     The root of the lead takes a fifth of the solves that bisection does.
     """
     today = variation.solution
-    if not (today.is_slow or today.difference_errors) or variation.whole:
+    if (
+        not (today.is_slow or today.difference_errors or today.problem.measure.attitude)
+        or variation.whole
+    ):
         return None
     before, after = variation.decision(start), variation.decision(end)
+    if not {before, after} <= today.alternatives.keys():  # They are policies.
+        return None
     tries = count()
 
     @cache

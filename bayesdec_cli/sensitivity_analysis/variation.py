@@ -45,7 +45,9 @@ class Variation:
         if value == self.input.value:
             return self.problem
         with self._blaming(value):
-            return self.problem.origin.vary(self.input.name, value)
+            # Where an edit fails, reading the file again says why.
+            edited = self.input.edit and self.input.edit(value)
+            return edited or self.problem.origin.vary(self.input.name, value)
 
     def _choose(self, value: float) -> Solution:
         if value == self.input.value:
@@ -93,6 +95,8 @@ class Variation:
     def is_valid(self, value: float, *, solved: bool = False) -> bool:
         """Some faults, such as a budget that allows nothing, show only once it is `solved`."""
         try:
+            if self.input.edit and not solved:
+                return self.input.edit(value) is not None
             (self.glance if solved else self.at)(value)
         except BayesdecError:
             return False

@@ -99,7 +99,7 @@ class States(_OverStates[StatesProblem]):
 
     def solve(self, problem: StatesProblem, options: Options) -> Solution:
         if not options.observed:
-            return self.choose(problem)
+            return self._solve(problem)
         from bayesdec_cli.states.observed import solve_observed
         from bayesdec_cli.states.read_evidence import read_evidence
         from bayesdec_cli.states.report_observed import ObservedView
@@ -116,7 +116,16 @@ class States(_OverStates[StatesProblem]):
             return ObservedPointView.of(now)
         return ObservedView.of(now)
 
-    def choose(self, problem: StatesProblem) -> StatesSolution:
+    def choose(self, problem: StatesProblem) -> Solution:
+        from bayesdec_cli.states.choose import choose_rule
+
+        if problem.tests:
+            from bayesdec_cli.states.plans.solve import choose_first_step
+
+            return choose_first_step(problem)
+        return self._solve(problem) if problem.densities else choose_rule(problem)
+
+    def _solve(self, problem: StatesProblem) -> StatesSolution:
         """What is costly to write out, such as each posterior or step, waits until it is read."""
         if problem.tests:
             from bayesdec_cli.states.plans.report import PlanView
@@ -157,12 +166,12 @@ class States(_OverStates[StatesProblem]):
         from bayesdec_cli.states.policies import score_policies
         from bayesdec_cli.states.read_policies import parse_policy
 
-        return StatesRisksView.of(score_policies(self.choose(problem), policies, parse_policy))
+        return StatesRisksView.of(score_policies(self._solve(problem), policies, parse_policy))
 
     def learnable(self, problem: StatesProblem) -> "Learnable":
         from bayesdec_cli.states.learnable import learnable_states
 
-        return learnable_states(problem, self.choose(problem) if problem.likelihood else None)
+        return learnable_states(problem, self._solve(problem) if problem.likelihood else None)
 
     def check(self, problem: StatesProblem) -> Check:
         """Nothing need be solved."""
@@ -173,8 +182,9 @@ class States(_OverStates[StatesProblem]):
         return self.survey(problem)
 
     def held(self, solution: Solution, problem: StatesProblem) -> Number:
+        from bayesdec_cli.states.choose import Choice
 
-        assert isinstance(solution, StatesSolution)
+        assert isinstance(solution, Choice | StatesSolution)
         return risk_of(problem, solution.outcomes(problem))
 
     def choose_over(self, problem: StatesProblem, numbers: "GridNumbers") -> "Decisions | None":

@@ -9,6 +9,8 @@ from bayesdec_cli.core.problem import Input
 from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.files.inputs import Inputs
 from bayesdec_cli.files.nodes import Node
+from bayesdec_cli.files.state_table import StateTable
+from bayesdec_cli.states.edit import CellEdit
 from bayesdec_cli.states.problem import LikelihoodTable, StatesProblem
 from bayesdec_cli.states.read import results_in
 from bayesdec_cli.states.read_yes_or_no import COUNTS, is_yes_or_no
@@ -43,6 +45,16 @@ class StatesInputs(Inputs):
         else:
             for name, result in node.as_entries("'results'"):
                 yield from super()._paths(f"{path}.{name.text}", result)
+
+    def cell(self, name: str, table: StateTable, at: tuple[int, int], keys: list[str]) -> Input:
+        found = super().cell(name, table, at, keys)
+        # A rule's expected utility is linear in a probability, and in the utility of one outcome.
+        found = found._replace(crosses_once=not (self.problem.tests or self.problem.densities))
+        is_direct = len(keys) == 1 or (len(keys) == 3 and keys[::2] == ["tests", "likelihood"])
+        # Results imply a prior, which has to be worked out again.
+        if table.probabilities and (results_in(self.root) or not is_direct):
+            return found
+        return found._replace(edit=CellEdit(self.problem, keys, table, *at))
 
     def implied_paths(self) -> list[str]:
         return [f"tests.{test.name}.cost" for test in self.problem.tests]

@@ -130,7 +130,7 @@ class TableSolution(StatesSolution):
 
     def outcomes(self, problem: StatesProblem) -> Outcomes:
         table = problem.table or self.table
-        return Outcomes(_by_action(problem, self.rule, table.probabilities))
+        return Outcomes(by_action(problem, self.rule, table.probabilities))
 
     def held(self, today: Self) -> Number:
         rule = np.where(today.probability > 0, today.rule, self.rule)
@@ -146,25 +146,30 @@ def solve_prior(problem: StatesProblem) -> PriorSolution:
 
 
 def solve_table(problem: StatesProblem, table: LikelihoodTable) -> TableSolution:
-    observations, likelihood = table
+    likelihood = table.probabilities
     probability = likelihood @ problem.prior
     joint_loss, best, risk = best_rule(problem, likelihood)
     rule = first_of(best)
 
     # A pass over the whole table, so it is made only where there is an error to count.
-    confusion = None if problem.mistakes is None else _by_action(problem, rule, likelihood)
-    actions = problem.actions.names
-    rows = zip(observations, rule.tolist(), probability.tolist(), strict=True)
+    confusion = None if problem.mistakes is None else by_action(problem, rule, likelihood)
     return TableSolution(
-        **_shared_fields(problem, risk, _by_action(problem, rule, probability), confusion),
+        **_shared_fields(problem, risk, by_action(problem, rule, probability), confusion),
         evsi=evsi(problem, likelihood, risk),
-        decision={name: actions[action] if chance else None for name, action, chance in rows},
+        decision=policy_of(problem, table, rule),
         table=table,
         probability=probability,
         joint_loss=joint_loss,
         best=best,
         rule=rule,
     )
+
+
+def policy_of(problem: StatesProblem, table: LikelihoodTable, rule: Array) -> dict[str, str | None]:
+    """A rule by name. An observation that cannot happen has no action."""
+    actions, probability = problem.actions.names, table.probabilities @ problem.prior
+    rows = zip(table.observations, rule.tolist(), probability.tolist(), strict=True)
+    return {name: actions[action] if chance else None for name, action, chance in rows}
 
 
 def best_rule(problem: StatesProblem, likelihood: Array) -> tuple[Array, Array, Number]:
@@ -274,7 +279,7 @@ def _always(problem: StatesProblem, action: int) -> Outcomes:
     return Outcomes(confusion)
 
 
-def _by_action(problem: StatesProblem, rule: Array, rows: Array) -> Array:
+def by_action(problem: StatesProblem, rule: Array, rows: Array) -> Array:
     """The total of the rows after which each action is taken."""
     totals = np.repeat(rows[:1] * 0, len(problem.actions), axis=0)
     for action in np.flatnonzero(np.bincount(rule)):

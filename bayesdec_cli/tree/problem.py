@@ -1,8 +1,8 @@
 """A decision tree. What the file writes once and reuses by an alias is one node here too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from bayesdec_cli.core.arrays import Number
 from bayesdec_cli.core.errors import BayesdecError
@@ -68,6 +68,8 @@ class TreeProblem(Problem):
     root: Branch
     events: Events
     exact: bool
+    # Positions found in a tree that differs only in its nodes. Those that it shares still hold.
+    rolled_back: Mapping[object, Any] = field(default_factory=dict)
 
     def nodes(self) -> Iterator[tuple[tuple[str, ...], TreeNode]]:
         """Each node once, with the names of the branches on the first path to it."""

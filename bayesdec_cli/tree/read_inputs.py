@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import ClassVar
 
 from bayesdec_cli.core.names import fold
@@ -14,9 +14,10 @@ from bayesdec_cli.files.settings import Revised
 from bayesdec_cli.files.state_table import is_rest
 from bayesdec_cli.quantity.read_names import cells_under
 from bayesdec_cli.states.read_yes_or_no import is_yes_or_no
+from bayesdec_cli.tree.edit import TreeEditor
 from bayesdec_cli.tree.problem import Branch, Cell, TreeNode, TreeProblem
 from bayesdec_cli.tree.read import AMOUNT_KEYS, NUMBER_KEYS, has_node_keys
-from bayesdec_cli.tree.read_paths import FORKS, Paths, no_such_branch
+from bayesdec_cli.tree.read_paths import FORKS, Paths, Stop, no_such_branch
 
 _NOT_NUMBERS = ("observe", "given", "detects")
 
@@ -39,9 +40,43 @@ class TreeInputs(Inputs):
     def at_path(self, name: str) -> Input:
         if fold(name.partition(".")[0]) not in ("tree", "events"):
             return super().at_path(name)
-        stop = self.paths.follow(name)
+        stop = self._follow(name)
+        cell = stop.cell
+        if cell is None or self._is_uncertain or cell in self._cells_elsewhere:
+            return self._at_stop(name, stop, self._is_linear(lambda each: each is cell))
+        # No path passes through a node twice, so only a number that nodes share can bend a line.
+        is_plain = len(self._editor.holders[cell]) == 1 and not self.problem.measure.attitude
+        found = self._at_stop(name, stop, is_plain or self._is_linear(lambda each: each is cell))
+        # That node's value then moves one way, and takes only one of the first branches with it.
+        once = self._editor.has_one_path(cell) and cell not in self._cells_at_root
+        return found._replace(edit=partial(self._editor.edit, cell), crosses_once=once)
+
+    @cached_property
+    def _cells_at_root(self) -> set[Cell | None]:
+        return {
+            cell for each in self.problem.root.node.branches for cell in (each.payoff, each.cost)
+        }
+
+    @cached_property
+    def _follow(self) -> Callable[[str], Stop]:
+        return cache(self.paths.follow)
+
+    @cached_property
+    def _editor(self) -> TreeEditor:
+        return TreeEditor(self.problem)
+
+    @cached_property
+    def _is_uncertain(self) -> bool:
+        return bool(self.root.get("unknowns") or self.root.get("draws"))
+
+    @cached_property
+    def _cells_elsewhere(self) -> set[Scalar]:
+        """Outside the tree itself, though an alias may bring them into it."""
+        sections = (node for key, node in self.root.as_entries("a problem") if not key.says("tree"))
+        return {cell for node in sections for cell in cells_under(node)}
+
+    def _at_stop(self, name: str, stop: Stop, linear: bool) -> Input:
         cell, in_tree = stop.cell, fold(name).startswith("tree")
-        linear = self._is_linear(lambda each: each is cell)
         value = self._value(cell) if cell else None
         if cell and value is None and not is_rest(cell):
             raise cell.error(_not_a_number(name, cell))
@@ -79,7 +114,7 @@ class TreeInputs(Inputs):
             yield from super()._paths(path, node)
             return
         for name in names:
-            cell = self.paths.follow(name).cell
+            cell = self._follow(name).cell
             if cell is None or (cell not in self._listed and self._is_own_number(cell)):
                 self._listed.add(cell)
                 yield name
@@ -136,7 +171,7 @@ class TreeInputs(Inputs):
         if self.problem.measure.attitude:
             return False
         # With uncertain numbers, a probability may also change which strategies there are.
-        most_chance = 0 if self.root.get("unknowns") or self.root.get("draws") else 1
+        most_chance = 0 if self._is_uncertain else 1
 
         def along(branch: Branch) -> float:
             amounts = (degree(cell) for cell in (branch.payoff, branch.cost) if cell)

@@ -65,7 +65,7 @@ class Rollback:
         self._attitude = attitude = problem.measure.attitude
         self._needs_totals = attitude is not None and not attitude.has_delta_property
         self._end = Position(END, loss=self.zero, magnitude=self.zero)
-        self._found: dict[object, Position] = {}
+        self.found: dict[object, Position] = {}
 
     def position(
         self,
@@ -108,15 +108,19 @@ class Rollback:
         if evidence:
             evidence = self.problem.events.relevant(node.events_ahead, evidence)
         paid = paid if self._needs_totals else 0
-        key = node, tuple(sorted(evidence)), paid, policy
-        if (position := self._found.get(key)) is None:
-            if len(self._found) >= limits.TREE_NODES:
+        place = node, tuple(sorted(evidence)), paid
+        known: Position | None = self.problem.rolled_back.get((*place, None))
+        if known and policy in (None, known):
+            return known
+        key = *place, policy
+        if (position := self.found.get(key)) is None:
+            if len(self.found) >= limits.TREE_NODES:
                 raise self.problem.error(
                     "counting each once for all that may be known or paid there, this tree has "
                     f"too many nodes; the limit is {limits.TREE_NODES:,}",
                     "tree",
                 )
-            position = self._found[key] = Position(node, evidence, paid, policy)
+            position = self.found[key] = Position(node, evidence, paid, policy)
             opened.append(position)
         return position
 

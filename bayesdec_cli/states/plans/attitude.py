@@ -43,7 +43,7 @@ class InductionWithAttitude(Induction):
         return first_of(self.attitude.weigh(weights, self._totals(nodes))[1])
 
     def first_steps(self) -> Array:
-        return np.asarray(self.options(np.zeros(1, dtype=int))[1][0])
+        return np.asarray(self.at_start[1][0])
 
     def _totals(self, nodes: Array) -> Array:
         """Shape (nodes, actions, states)."""

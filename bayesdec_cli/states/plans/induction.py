@@ -5,6 +5,7 @@ pair of depths is a block of it. A value is an expected regret times the weight 
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,9 @@ from bayesdec_cli.core.bayes import best_actions, first_of, weigh
 from bayesdec_cli.core.progress import tracked
 from bayesdec_cli.states.plans.lattice import Lattice, halves
 from bayesdec_cli.states.problem import Plan, StatesProblem
+
+# Looking further than this for a detour costs more than it saves.
+_DETOUR_DEPTH, _DETOUR_OPTIONS, _DETOUR_NODES = 10, 1000, 5000
 
 
 class Induction:
@@ -86,24 +90,60 @@ class Induction:
     def _actions(self, nodes: Array, weights: Array) -> Array:
         return first_of(weigh(weights, self.problem.loss)[1])
 
+    @cached_property
+    def at_start(self) -> tuple[Array, Array]:
+        """The `options` before any result is seen."""
+        return self.options(np.zeros(1, dtype=int))[:2]
+
     def first_steps(self) -> Array:
         """The Bayes risk of stopping at once, and of starting with each test."""
-        weights, regrets, _ = self.options(np.zeros(1, dtype=int))
+        weights, regrets = self.at_start
         perfect = self.problem.prior @ self.problem.loss.min(axis=0)
         return np.asarray(regrets[0] / weights.sum() + perfect)
 
-    def plan(self) -> Plan:
-        """Only the steps that can be reached. Of tied choices, stopping comes first."""
+    def best_tests(self, weights: Array, values: Array) -> Array:
+        """Of the `options` at each node, or -1 to stop. Of tied choices, stopping comes first."""
         tests = self.problem.tests
-        widest = max((len(test.likelihood.observations) for test in tests), default=0)
         order = np.array([-1, *sorted(range(len(tests)), key=lambda test: bool(tests[test].cost))])
         rounding = 1 + sum(test.repeat for test in tests) // 100
+        values = values[:, order + 1]
+        magnitude = self._magnitude(weights, values) * rounding
+        return np.asarray(order[first_of(best_actions(values, magnitude))])
+
+    def detours(self, test: int, nodes: Array, depth: int = _DETOUR_DEPTH) -> Array:
+        """What each option adds to the risk, at least, if some path on must go without `test`.
+
+        Shape (nodes, 1 + tests). Only the cheapest options are followed further.
+        """
+        weights, values, onward = self.options(nodes)
+        extra = values - values.min(axis=1, keepdims=True)
+        extra[:, 1 + test] = np.inf
+        mass = weights.sum(axis=1, keepdims=True)
+        extra = np.divide(extra, mass, out=np.zeros_like(extra), where=mass > 0)
+        cutoff = np.sort(extra[:, 1:], axis=None)[:_DETOUR_OPTIONS][-1]
+        near = (extra <= cutoff) & np.isfinite(extra) & (mass > 0)
+        onward = [
+            (t, rows[kept], after[kept])
+            for t, rows, after in onward
+            if (kept := near[rows, 1 + t]).any()
+        ]
+        ahead = np.unique(np.concatenate([nodes[:0], *(after.ravel() for *_, after in onward)]))
+        if depth and 0 < len(ahead) <= _DETOUR_NODES:
+            least = self.detours(test, ahead, depth - 1).min(axis=1)
+            for other, usable, after in onward:
+                chances = weights[usable] @ self.problem.tests[other].likelihood.probabilities.T
+                later = chances * least[np.searchsorted(ahead, after)]
+                extra[usable, 1 + other] += later.min(axis=1) / mass[usable, 0]
+        return np.asarray(extra)
+
+    def plan(self) -> Plan:
+        """Only the steps that can be reached."""
+        tests = self.problem.tests
+        widest = max((len(test.likelihood.observations) for test in tests), default=0)
         nodes, done, parts = np.zeros(1, dtype=int), 0, []
         while len(nodes):
             weights, values, onward = self.options(nodes)
-            values = values[:, order + 1]
-            magnitude = self._magnitude(weights, values) * rounding
-            chosen = order[first_of(best_actions(values, magnitude))]
+            chosen = self.best_tests(weights, values)
             then = np.full((len(nodes), widest), -1)
             for test, usable, after in onward:
                 taken = chosen[usable] == test

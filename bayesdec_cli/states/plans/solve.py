@@ -1,6 +1,7 @@
 """Which test to run next, and when to stop and act."""
 
 from dataclasses import fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from bayesdec_cli.core.arrays import Array, Number
 from bayesdec_cli.core.bayes import average_risk
 from bayesdec_cli.core.record import Detail, Json, Record, computed
+from bayesdec_cli.states.choose import Choice
 from bayesdec_cli.states.observed import ObservedSolution
 from bayesdec_cli.states.plans.attitude import InductionWithAttitude
 from bayesdec_cli.states.plans.induction import Induction
 from bayesdec_cli.states.plans.rollback import follow
-from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem
+from bayesdec_cli.states.problem import Outcomes, Plan, StatesProblem, Test
 from bayesdec_cli.states.solve import (
     StatesSolution,
     best_rule,
@@ -21,6 +23,8 @@ from bayesdec_cli.states.solve import (
     risk_of,
     verdict,
 )
+
+_MANY_NODES = 20_000
 
 
 class TestValue(Record):
@@ -105,21 +109,73 @@ class ObservedPlan(ObservedSolution):
         return self.remaining.plan
 
 
-def solve_plan(problem: StatesProblem) -> PlanSolution:
-    attitude = problem.measure.attitude
+class FirstStep(Choice):
+    """How the best plan starts. The rest of it is traced only if it is asked for."""
+
+    induction: Detail[Induction]
+
+    @cached_property
+    def steps(self) -> Plan:
+        return self.induction.plan()
+
+    @property
+    def lines(self) -> None:
+        return None
+
+    @cached_property
+    def rivals(self) -> dict[str, Number]:
+        """A plan that runs the best test on every path may as well start with it.
+
+        Such plans tie, and the first test in the file wins, so later ones are judged without them.
+        """
+        tests, found = self.problem.tests, dict(self.alternatives)
+        if "action" in self.decision:
+            del found[self.decision["action"]]
+            return found
+        best = self.problem.test_names.index(self.decision["test"])
+        found.pop(_label(tests[best]), None)
+        if all(test.cost for test in tests):  # Free tests keep to an order of their own.
+            extra = self.induction.detours(best, np.zeros(1, dtype=int))[0, 1:]
+            for index in range(best + 1, len(tests)):
+                found[_label(tests[index])] = self.bayes_risk + extra[index]
+        return found
+
+    @property
+    def is_slow(self) -> bool:
+        return self.induction.values.size > _MANY_NODES
+
+    def outcomes(self, problem: StatesProblem) -> Outcomes:
+        return follow(problem, self.steps)[0]
+
+
+def _label(test: Test) -> str:
+    return f"run {test.name}"
+
+
+def choose_first_step(problem: StatesProblem) -> FirstStep:
+    attitude, now = problem.measure.attitude, verdict(problem, problem.prior)
     induction = InductionWithAttitude(problem, attitude) if attitude else Induction(problem)
-    plan = induction.plan()
-    outcomes, reach = follow(problem, plan)
-    first = {"action": problem.actions[plan.action[0]]}
-    if plan.test[0] >= 0:
-        first = {"test": problem.tests[plan.test[0]].name}
-    shared = from_outcomes(problem, outcomes)
+    (best,) = induction.best_tests(*induction.at_start)
+    stop, *risks = induction.first_steps().tolist()
+    starts = zip(problem.tests, risks, strict=True)
+    return FirstStep(
+        problem=problem,
+        decision={"action": now.action} if best < 0 else {"test": problem.tests[best].name},
+        bayes_risk=now.optimum if best < 0 else risks[best],
+        alternatives=now.expected_loss | {_label(t): r for t, r in starts if r != stop},
+        induction=induction,
+    )
+
+
+def solve_plan(problem: StatesProblem) -> PlanSolution:
+    first = choose_first_step(problem)
+    outcomes, reach = follow(problem, first.steps)
     return PlanSolution(
-        **shared | {"alternatives": shared["alternatives"] | _first_tests(problem, induction)},
-        decision=first,
-        next=first,
+        **from_outcomes(problem, outcomes) | {"alternatives": first.alternatives},
+        decision=first.decision,
+        next=first.decision,
         expected_spend=average_risk(problem.prior, np.asarray(outcomes.spend)),
-        steps=plan,
+        steps=first.steps,
         reach=reach,
     )
 
@@ -160,10 +216,3 @@ def _completed(problem: StatesProblem, plan: Plan, reach: Array) -> Plan | None:
     return Plan(
         np.append(plan.test, ends[:, 0]), np.append(plan.action, actions), np.vstack([then, ends])
     )
-
-
-def _first_tests(problem: StatesProblem, induction: Induction) -> dict[str, Number]:
-    """The Bayes risk of starting with each test, where that differs from stopping."""
-    stop, *risks = induction.first_steps().tolist()
-    starts = zip(problem.tests, risks, strict=True)
-    return {f"run {test.name}": risk for test, risk in starts if risk != stop}
