@@ -16,7 +16,7 @@ LAYERS = [
     *("rows", "sensitivity_analysis", "cost_effectiveness", "information"),
     *("api", "results", "__init__", "commands", "__main__"),
 ]
-READERS = r"(files|draws)\..*|.*\.read\w*"
+READERS = r"(files|draws)\..*|.*\.(edit|read\w*)"
 REPORTS = r"output\..*|.*\.(report|explain|plot)\w*"
 SOLVERS = r"(core|distributions|sample|states|quantity|search|tree)\..*"
 

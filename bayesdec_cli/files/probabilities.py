@@ -132,7 +132,7 @@ def _absorb(table: StateTable, column: int, rows: list[int], scope: Scope, what:
 
 
 def making_room(values: Array, cells: Iterable[Any], changes: dict[int, float]) -> Array | None:
-    """What settings make of probabilities that are already complete; None if they leave no room."""
+    """What settings make of probabilities that are complete; None if they leave no room."""
     rows, values = list(changes), values.copy()
     others = [(row, cell) for row, cell in enumerate(cells) if row not in changes]
     giving = [row for row, cell in others if is_rest(cell)] or [row for row, _ in others]
@@ -142,7 +142,7 @@ def making_room(values: Array, cells: Iterable[Any], changes: dict[int, float]) 
     if len(giving) == 1 or held.any():
         values[giving] = max(room, 0) * (held / held.sum() if held.any() else 1)
     total = values.sum()
-    return values / total if values.min() >= 0 and abs(total - 1) <= _SILENT else None
+    return values / total if values.min() >= 0 and abs(total - 1) <= SUM_SLACK else None
 
 
 def _rescale(table: StateTable, scope: Scope, what: str) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import count, pairwise
 from typing import Any
 
@@ -116,12 +116,11 @@ def _crossing(variation: Variation, start: float, end: float) -> float | None:
     The root of the lead takes a fifth of the solves that bisection does.
     """
     today = variation.solution
-    if (
-        not (today.is_slow or today.difference_errors or today.problem.measure.attitude)
-        or variation.whole
-    ):
+    is_costly = today.is_slow or today.difference_errors or today.problem.measure.attitude
+    if not is_costly or variation.whole:
         return None
-    before, after = variation.decision(start), variation.decision(end)
+    describe = partial(variation.kind.describe, today.problem)  # as the alternatives are named
+    before, after = describe(variation.decision(start)), describe(variation.decision(end))
     if not {before, after} <= today.alternatives.keys():  # They are policies.
         return None
     tries = count()
@@ -129,7 +128,9 @@ def _crossing(variation: Variation, start: float, end: float) -> float | None:
     @cache
     def lead(x: float) -> float:
         solution = variation.glance(x)
-        gap = float(solution.alternatives[after] - solution.alternatives[before])
+        losses = solution.alternatives
+        worst = max(losses.values())  # for a test that is left out, since it can no longer help
+        gap = float(losses.get(after, worst) - losses.get(before, worst))
         # A simulated lead is not quite smooth, and the longer a search runs, the more that is why.
         noise = _gap_error(solution, before, after) * next(tries) / _PATIENCE
         return 0.0 if today.is_slow and abs(gap) < noise and x not in (start, end) else gap

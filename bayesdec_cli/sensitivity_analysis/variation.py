@@ -2,6 +2,7 @@
 
 import math
 import re
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache, partial
@@ -37,9 +38,11 @@ class Variation:
             self.input = varied._replace(linear=False)
         self.kind = kind_of(self.problem)
         self.notes: list[str] = []
-        self.at = lru_cache(_CACHE_SIZE)(self._bind)
-        self.choose = lru_cache(_CACHE_SIZE)(self._choose)
-        self.glance = lru_cache(2 * _CACHE_SIZE)(self._glance)
+        # Held weakly, so that what the caches hold is freed as soon as the input is done with.
+        this = weakref.proxy(self)
+        self.at = lru_cache(_CACHE_SIZE)(partial(Variation._bind, this))
+        self.choose = lru_cache(_CACHE_SIZE)(partial(Variation._choose, this))
+        self.glance = lru_cache(2 * _CACHE_SIZE)(partial(Variation._glance, this))
 
     def _bind(self, value: float) -> Problem:
         if value == self.input.value:

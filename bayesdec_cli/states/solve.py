@@ -134,7 +134,7 @@ class TableSolution(StatesSolution):
 
     def held(self, today: Self) -> Number:
         rule = np.where(today.probability > 0, today.rule, self.rule)
-        confusion = _by_action(self.problem, rule, self.table.probabilities)
+        confusion = by_action(self.problem, rule, self.table.probabilities)
         return risk_of(self.problem, Outcomes(confusion))
 
 

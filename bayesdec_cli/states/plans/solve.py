@@ -79,11 +79,7 @@ class PlanSolution(StatesSolution):
         return follow(problem, self.steps)[0]
 
     def held(self, today: Self) -> Number:
-        problem = self.problem
-        outcomes, reach = follow(problem, today.steps)
-        if plan := _completed(problem, today.steps, reach):
-            outcomes, _ = follow(problem, plan)
-        return risk_of(problem, outcomes)
+        return _risk_of_plan(self.problem, today.steps)
 
 
 class ObservedPlan(ObservedSolution):
@@ -139,6 +135,9 @@ class FirstStep(Choice):
             for index in range(best + 1, len(tests)):
                 found[_label(tests[index])] = self.bayes_risk + extra[index]
         return found
+
+    def held(self, today: Self) -> Number:
+        return _risk_of_plan(self.problem, today.steps)
 
     @property
     def is_slow(self) -> bool:
@@ -198,6 +197,13 @@ def continue_plan(now: ObservedSolution) -> ObservedPlan:
         evpi=remaining.evpi,
         action_probability=remaining.action_probability,
     )
+
+
+def _risk_of_plan(problem: StatesProblem, plan: Plan) -> Number:
+    outcomes, reach = follow(problem, plan)
+    if completed := _completed(problem, plan, reach):
+        outcomes, _ = follow(problem, completed)
+    return risk_of(problem, outcomes)
 
 
 def _completed(problem: StatesProblem, plan: Plan, reach: Array) -> Plan | None:
