@@ -227,7 +227,7 @@ class Binding:
         sections = self.sections_using(parameter).keys() if parameter else {fold(name)}
         if sections == {"risk_tolerance"}:  # At 0, the utmost caution turns to the utmost daring.
             return found._replace(low=0) if found.value > 0 else found._replace(high=0)
-        is_price = parameter is not None and parameter == problem.price and found.value >= 0
+        is_price = parameter is not None and parameter == finder.problem.price and found.value >= 0
         return found._replace(low=0) if is_price else found
 
     def ranges(self, problem: Problem) -> dict[str, "Range"]:
