@@ -8,7 +8,7 @@ from bayesdec_cli.core.arrays import Array, normalised
 from bayesdec_cli.core.attitude import Attitude
 from bayesdec_cli.core.bayes import first_of
 from bayesdec_cli.states.plans.induction import Induction
-from bayesdec_cli.states.plans.lattice import Lattice
+from bayesdec_cli.states.plans.lattice import Lattice, Layer
 from bayesdec_cli.states.problem import StatesProblem
 
 _NODES = 1 << 12  # valued at a time
@@ -21,12 +21,13 @@ class InductionWithAttitude(Induction):
         self.attitude = attitude
         super().__init__(problem)
 
-    def _back_up(self, down: slice, across: slice) -> None:
-        rows, columns = np.ogrid[down, across]
-        nodes = (rows * self.values.shape[1] + columns).ravel()
-        for start in range(0, len(nodes), _NODES):
-            some = nodes[start : start + _NODES]
-            self.values.ravel()[some] = self.options(some)[1].min(axis=1)
+    def _back_up(self, down: Layer, columns: list[Layer]) -> None:
+        for across in columns:
+            row, column = np.ogrid[down.nodes, across.nodes]
+            nodes = (row * self.values.shape[1] + column).ravel()
+            for start in range(0, len(nodes), _NODES):
+                some = nodes[start : start + _NODES]
+                self.values.ravel()[some] = self.options(some)[1].min(axis=1)
 
     def _stopping(self, nodes: Array, weights: Array) -> Array:
         return np.asarray(self.attitude.of_actions(weights, self._totals(nodes)).min(axis=1))

@@ -1,21 +1,20 @@
 """Backward induction: the best plan of tests.
 
 A node is a pair of nodes, one from each half of the lattice, so values form a matrix and each
-pair of depths is a block of it. A value is an expected regret times the weight of its node.
+depth of one half is a layer of it. A value is an expected regret times the weight of its node.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.bayes import best_actions, first_of, weigh
 from bayesdec_cli.core.progress import tracked
-from bayesdec_cli.states.plans.lattice import Lattice, halves
+from bayesdec_cli.states.plans.lattice import Layer, Move, halves, layers_of
 from bayesdec_cli.states.problem import Plan, StatesProblem
 
+_STRIP_NODES, _STRIP_ROWS = 1 << 16, 32  # valued at a time, or at least so many rows
 # Looking further than this for a detour costs more than it saves.
 _DETOUR_DEPTH, _DETOUR_OPTIONS, _DETOUR_NODES = 10, 1000, 5000
 
@@ -28,29 +27,33 @@ class Induction:
         self.rows = rows._replace(weights=rows.weights * problem.prior)
         shape = len(rows.depth), len(self.columns.depth)
         self.values = np.empty(shape, dtype=problem.prior.dtype)
-        layers = list(_layers(self.rows))
+        layers, columns = list(layers_of(self.rows)), list(layers_of(self.columns))
         for down in tracked(layers, "Planning tests", len(layers)):
-            for across in _layers(self.columns):
-                self._back_up(down, across)
+            self._back_up(down, columns)
 
-    def _back_up(self, down: slice, across: slice) -> None:
-        left, right = self.rows.weights[down], self.columns.weights[across].T
-        block, mass = self.values[down, across], left @ right
-        block[:] = (left * self.regret[0]) @ right
-        for regret in self.regret[1:]:
-            np.minimum(block, (left * regret) @ right, out=block)
-        sides = (
-            (self.rows, down, self.values[:, across], mass),
-            (self.columns, across, self.values[down].T, mass.T),
-        )
-        for lattice, layer, values, masses in sides:
-            for test, nodes, children, scale in lattice.moves:
-                here = slice(*np.searchsorted(nodes, [layer.start, layer.stop]))
-                if here.start < here.stop:
-                    onward = self.problem.tests[test].cost * masses[nodes[here] - layer.start]
-                    for child, factor in zip(children[here].T, scale[here].T, strict=True):
-                        onward += factor[:, None] * values[child]
-                    values[nodes[here]] = np.minimum(values[nodes[here]], onward, out=onward)
+    def _back_up(self, down: Layer, columns: list[Layer]) -> None:
+        """A layer of rows, a strip at a time. The deeper layers are done."""
+        right = self.columns.weights.T
+        for strip in down.strips(max(_STRIP_ROWS, _STRIP_NODES // right.shape[1])):
+            left = self.rows.weights[strip.nodes]
+            block, mass = self.values[strip.nodes], left @ right
+            block[:] = (left * self.regret[0]) @ right
+            for regret in self.regret[1:]:
+                np.minimum(block, (left * regret) @ right, out=block)
+            self._try_tests(strip.moves, self.values, mass, strip.nodes.start)
+            # Whole rows are gathered far faster than columns.
+            turned, mass = block.T.copy(), mass.T.copy()
+            for across in columns:
+                self._try_tests(across.moves, turned, mass, 0)
+            block[:] = turned.T
+
+    def _try_tests(self, moves: list[Move], values: Array, mass: Array, first: int) -> None:
+        """Lower the rows of `values` from which a test pays. `mass` starts at row `first`."""
+        for test, nodes, children, scale in moves:
+            onward = self.problem.tests[test].cost * mass[nodes - first]
+            for child, factor in zip(children.T, scale.T, strict=True):
+                onward += factor[:, None] * values[child]
+            values[nodes] = np.minimum(values[nodes], onward, out=onward)
 
     def options(self, nodes: Array) -> tuple[Array, Array, list[tuple[int, Array, Array]]]:
         """For nodes, as flat indices: their weights, and the value of stopping and of each test.
@@ -155,9 +158,3 @@ class Induction:
             then[then >= 0] = done + position
             parts.append((chosen, action, then))
         return Plan(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _layers(lattice: Lattice) -> Iterator[slice]:
-    """The nodes of each depth, deepest first."""
-    starts = np.searchsorted(lattice.depth, np.arange(lattice.depth[-1] + 2)).tolist()
-    return (slice(start, stop) for stop, start in pairwise(reversed(starts)))

@@ -1,8 +1,9 @@
 """Everything that could have been seen, whatever the order of seeing it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,32 @@ class Lattice(NamedTuple):
     depth: Array
     weights: Array
     moves: list[Move]
+
+
+class Layer(NamedTuple):
+    """Nodes of one depth, and the moves from them."""
+
+    nodes: slice
+    moves: list[Move]
+
+    @classmethod
+    def of(cls, moves: Sequence[Move], start: int, stop: int) -> "Layer":
+        found = []
+        for test, nodes, children, scale in moves:
+            here = slice(*nodes.searchsorted((start, stop)).tolist())
+            if here.start < here.stop:
+                found.append(Move(test, nodes[here], children[here], scale[here]))
+        return cls(slice(start, stop), found)
+
+    def strips(self, most: int) -> Iterator["Layer"]:
+        for start in range(self.nodes.start, self.nodes.stop, most):
+            yield Layer.of(self.moves, start, min(start + most, self.nodes.stop))
+
+
+def layers_of(lattice: Lattice) -> Iterator[Layer]:
+    """Deepest first."""
+    starts = np.searchsorted(lattice.depth, np.arange(lattice.depth[-1] + 2)).tolist()
+    return (Layer.of(lattice.moves, start, stop) for stop, start in pairwise(reversed(starts)))
 
 
 def halves(problem: StatesProblem) -> tuple[Lattice, Lattice]:

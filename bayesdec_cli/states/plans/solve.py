@@ -144,7 +144,13 @@ class FirstStep(Choice):
         return self.induction.values.size > _MANY_NODES
 
     def outcomes(self, problem: StatesProblem) -> Outcomes:
-        return follow(problem, self.steps)[0]
+        """They depend on the tests alone, and not on the prior or the losses."""
+        is_alike = problem.tests is self.problem.tests
+        return self._outcomes if is_alike else follow(problem, self.steps)[0]
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        return follow(self.problem, self.steps)[0]
 
 
 def _label(test: Test) -> str:
