@@ -15,6 +15,7 @@ from bayesdec_cli.sensitivity_analysis.variation import Variation
 # These two are relative.
 _NARROWEST = 1e-11  # of the intervals that a scan reports
 _SLOPE_STEP = 0.01
+_BESIDE = 1e-6  # of the way from a root to the end of its bracket
 
 _PATIENCE = 20  # solves, after which a lead within one standard error counts as 0
 
@@ -138,7 +139,11 @@ def _crossing(variation: Variation, start: float, end: float) -> float | None:
     if not lead(start) > 0 > lead(end):
         return None
     found = root(lead, start, end, ROUNDING * variation.scale)
-    return None if found in (start, end) else found
+    # Two that tie all along a stretch part at one of its ends, which only bisection finds.
+    beside = (found + _BESIDE * (edge - found) for edge in (start, end))
+    tie = ROUNDING * abs(today.bayes_risk)
+    is_tied = not today.difference_errors and any(abs(lead(x)) <= tie for x in beside)
+    return None if is_tied or found in (start, end) else found
 
 
 def _gap_error(solution: Solution, *decisions: Any) -> float:
