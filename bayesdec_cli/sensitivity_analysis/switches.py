@@ -141,7 +141,7 @@ def _crossing(variation: Variation, start: float, end: float) -> float | None:
     found = root(lead, start, end, ROUNDING * variation.scale)
     # Two that tie all along a stretch part at one of its ends, which only bisection finds.
     beside = (found + _BESIDE * (edge - found) for edge in (start, end))
-    tie = ROUNDING * abs(today.bayes_risk)
+    tie = ROUNDING * abs(float(today.bayes_risk))
     is_tied = not today.difference_errors and any(abs(lead(x)) <= tie for x in beside)
     return None if is_tied or found in (start, end) else found
 

@@ -18,7 +18,7 @@ class CellEdit(NamedTuple):
     row: int
     column: int
 
-    def __call__(self, value: float) -> StatesProblem | None:
+    def set_to(self, value: float) -> StatesProblem | None:
         problem, keys, table, row, column = self
         if not table.probabilities:
             return self._with_loss(problem.measure.sign * value)

@@ -54,7 +54,7 @@ class StatesInputs(Inputs):
         # Results imply a prior, which has to be worked out again.
         if table.probabilities and (results_in(self.root) or not is_direct):
             return found
-        return found._replace(edit=CellEdit(self.problem, keys, table, *at))
+        return found._replace(edit=CellEdit(self.problem, keys, table, *at).set_to)
 
     def implied_paths(self) -> list[str]:
         return [f"tests.{test.name}.cost" for test in self.problem.tests]

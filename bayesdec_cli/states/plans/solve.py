@@ -175,8 +175,10 @@ def choose_first_step(problem: StatesProblem) -> FirstStep:
 def solve_plan(problem: StatesProblem) -> PlanSolution:
     first = choose_first_step(problem)
     outcomes, reach = follow(problem, first.steps)
+    shared = from_outcomes(problem, outcomes)
+    shared["alternatives"] = first.alternatives
     return PlanSolution(
-        **from_outcomes(problem, outcomes) | {"alternatives": first.alternatives},
+        **shared,
         decision=first.decision,
         next=first.decision,
         expected_spend=average_risk(problem.prior, np.asarray(outcomes.spend)),
