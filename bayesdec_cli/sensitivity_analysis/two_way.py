@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdec_cli.core import limits
 from bayesdec_cli.core.arrays import Array
+from bayesdec_cli.core.effort import Effort, working_at
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.ranges import Range
@@ -51,6 +52,7 @@ class TwoWayAnalysis(Result):
     fault: Detail[str | None]  # why one of the invalid points is so
 
 
+@working_at(Effort.ROUGH)
 def two_way(
     problem: Problem, vary: Mapping[str, Range | None], against: Mapping[str, Range | None]
 ) -> TwoWayAnalysis:
