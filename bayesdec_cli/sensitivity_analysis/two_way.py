@@ -125,7 +125,8 @@ def _follows(leader: Variation, other: Variation) -> bool:
         return False
     for step in (leader.scale / 64, -leader.scale / 64, 1, -1):
         if leader.is_valid(value + step):
-            moved = leader.at(value + step)
+            # The file is read again, since a problem that was only edited keeps its old origin.
+            moved = leader.problem.origin.vary(leader.input.name, value + step)
             try:
                 return math.isclose(moved.origin.input(moved, name).value - value, step)
             except BayesdecError:  # It was a parameter of the very number that was replaced.
