@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bayesdec_cli.core.errors import BayesdecError as BayesdecError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from bayesdec_cli.api import *  # noqa: F403
