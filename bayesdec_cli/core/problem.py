@@ -49,6 +49,7 @@ class Input(NamedTuple):
     # Whether a decision that has given way never returns, even with a risk attitude.
     crosses_once: bool = False
     # The problem at another value, made without reading it again; None if that value is invalid.
+    # It keeps the origin of the problem that it was made from.
     edit: "Callable[[float], Problem | None] | None" = None
 
     @property

@@ -16,7 +16,7 @@ from bayesdec_cli.states.problem import Plan, StatesProblem
 
 _STRIP_NODES, _STRIP_ROWS = 1 << 16, 32  # valued at a time, or at least so many rows
 # Looking further than this for a detour costs more than it saves.
-_DETOUR_DEPTH, _DETOUR_OPTIONS, _DETOUR_NODES = 10, 1000, 5000
+_DETOUR_DEPTH, _DETOUR_OPTIONS, _DETOUR_NODES = 10, 250, 5000
 
 
 class Induction:
