@@ -52,6 +52,9 @@ def bash(command, folder):
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console")])
 def test_commands_print_what_the_docs_show(name, tmp_path):
+    for block in blocks(name, "yaml"):
+        if named := re.match(r"# (\S+\.yaml)\n", block):
+            (tmp_path / named[1]).write_text(block, encoding="utf-8")
     text = "".join(blocks(name, "console"))
     for command, shown in re.findall(r"(?m)^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", text):
         if all(shutil.which(tool) for tool in re.findall(r"\b(jq|parallel) ", command)):
@@ -71,7 +74,7 @@ def test_the_python_examples_run_and_pass_strict_mypy(tmp_path):
 
 
 def test_the_readme_shows_the_bundled_vaccine_problem():
-    (shown,) = blocks("README.md", "yaml")
+    shown = blocks("README.md", "yaml")[0]
     assert yaml.safe_load(shown).items() <= yaml.safe_load(bayesdec.example("vaccine")).items()
 
 
