@@ -19,6 +19,7 @@ GROUPS = (
     "information",
     "rows",
     "curve",
+    "sensitivity",
     "two_way",
 )
 

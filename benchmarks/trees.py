@@ -19,7 +19,7 @@ def run() -> Iterator[Row]:
     for case, text in cases:
         Path("tree.yaml").write_text(text)
         solve = bayesdec("solve tree.yaml --json")
-        ours, recursion = race(solve, rival("tree_recursion"), repeats=3)
+        ours, recursion = race(solve, rival("tree_recursion"), repeats=2)
         np.testing.assert_allclose(ours.json()["bayes_utility"], recursion.json())
         yield faster(case, ours, "PyYAML's C loader and a recursion", recursion, 2)
 
