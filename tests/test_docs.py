@@ -37,6 +37,11 @@ def blocks(name, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page(name))
 
 
+def anchors(name):
+    headings = re.findall(r"(?m)^#+ (.*)", page(name).lower())
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
 def bash(command, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     return subprocess.run(
@@ -95,8 +100,10 @@ def test_every_limit_is_listed():
 
 def test_links_lead_somewhere():
     for name, path in PAGES.items():
-        for target in re.findall(r"\]\(([^)#]+)", page(name)):
-            assert (path.parent / target).exists(), target
+        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page(name)):
+            target = path.parent / file if file else path
+            assert target.exists(), (name, file)
+            assert not anchor or anchor in anchors(target.name), (name, file, anchor)
 
 
 @pytest.mark.parametrize("name", examples())
