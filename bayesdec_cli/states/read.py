@@ -54,6 +54,8 @@ def read_states_problem(
     if len(given) > 1:
         first, second, *_ = given
         raise fields[second].error(f"'{second}' stands in place of '{first}'; keep one of them")
+    if "prior" not in fields and not given:
+        _refuse_prior_as_descriptions(fields.get("states"))
     if "observations" in fields and "likelihood" not in fields:
         raise fields["observations"].error("'observations' names the rows of a 'likelihood'")
     loss_key = common["measure"].word
@@ -108,6 +110,15 @@ def read_states_problem(
             with faults.step():
                 policies[key.text] = read_policy(key, policy, scope, problem)
     return problem
+
+
+def _refuse_prior_as_descriptions(states: Node | None) -> None:
+    """Otherwise `states: {oil: 0.25, dry: 0.75}` would be solved as if it had no probabilities."""
+    if isinstance(states, Mapping) and all(
+        re.fullmatch(r"0?\.\d+|[\d.]+ ?%|\d+ ?/ ?\d+|0|1|rest", cell.as_text("a description"))
+        for _, cell in states.entries
+    ):
+        raise states.error("these look like probabilities, so call them 'prior', not 'states'")
 
 
 def _uniform(scope: Scope, states: Names) -> Array:
