@@ -10,7 +10,7 @@ from bayesdec_cli.distributions.read import read_spread
 from bayesdec_cli.files.nodes import Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Scope
 
-ALIASES = {"L0": "zero-one", "L1": "absolute", "L2": "squared"}
+ALIASES = {"L0": "zero-one", "L1": "absolute", "L2": "squared", "quadratic": "squared"}
 # The options of each loss: those it needs, and those it may have.
 POINT_LOSSES = {
     "zero-one": ((), ("bandwidth",)),

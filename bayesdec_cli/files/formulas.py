@@ -44,7 +44,7 @@ def currencies_in(text: str) -> list[str]:
 def is_distribution_call(text: str) -> bool:
     """Whether this starts as `normal(0, 1)` does, with a name that is not a function."""
     call = re.match(r"\s*~?\s*([^\W\d][\w-]*)\(", text)
-    return call is not None and call[1].rpartition("-")[2] not in FUNCTIONS
+    return call is not None and call[1].rpartition("-")[2] not in (*FUNCTIONS, "ln")
 
 
 def parse_numbers(text: str, values: Mapping[str, Number], count: int) -> list[float]:
@@ -155,6 +155,7 @@ class _Parser:
             raise self.unexpected()
 
     def call(self, function: str) -> None:
+        function = "log" if function == "ln" else function
         if function not in FUNCTIONS:
             hint = suggestion(function, FUNCTIONS)
             raise BayesdecError(f"there is no function '{function}'{hint}")
