@@ -45,6 +45,11 @@ def read_distribution(
         return _read_mixture(fields[kind], scope)
     if kind in READERS:
         return READERS[kind](fields[kind], scope)
+    if kind == "gamma" and (alpha := fields[kind].get("alpha")):
+        raise alpha.error(
+            "books differ on a gamma's beta; write 'shape' for alpha, and for beta either 'rate' "
+            "(the mean is alpha / beta) or 'scale' (the mean is alpha * beta)"
+        )
     family = FAMILIES[kind]
     given = read_keys(fields[kind], f"a {kind} distribution", keys_in_use(family, fields[kind]))
     if kind == "normal" and not isinstance(given["mean"], Scalar):

@@ -58,6 +58,8 @@ _POSTERIOR = (
     "a belief that you hold now is the 'prior', and the posteriors after each result of a test go "
     "under 'results', as in results: {good: {p: 0.6, posterior: [0.85, 0.15]}, ...}"
 )
+PRICED_TEST = "a test with a price is written tests: {NAME: {cost: ..., likelihood: ...}}"
+POISSON_SUMS = "give totals: the counts 3, 5 and 4 are {events: 3 + 5 + 4, exposure: 3}"
 _MEANT = (
     ("posterior posteriors", "results", _POSTERIOR),
     ("posterior", "data", "give the 'prior' and the 'data', or call the posterior 'prior'"),
@@ -72,6 +74,7 @@ _MEANT = (
     ("alternatives decisions options", "actions", "call them 'actions'"),
     ("hurwicz", "states", "weigh the best and worst of each action, which solve lists, by hand"),
     ("profit profits", "payoff", "call it 'payoff'"),
+    ("counts values n", "exposure", POISSON_SUMS),
     (
         "criterion criteria",
         "states",

@@ -12,7 +12,7 @@ from bayesdec_cli.core.names import Names, fold, listing, suggestion
 from bayesdec_cli.core.problem import Common, Input, Problem
 from bayesdec_cli.core.record import SIGNS, Measure
 from bayesdec_cli.files.encodings import check_encoding
-from bayesdec_cli.files.nodes import Mapping, Node
+from bayesdec_cli.files.nodes import PRICED_TEST, Mapping, Node, Scalar
 from bayesdec_cli.files.scope import Files, Scope
 from bayesdec_cli.files.settings import Setting, apply_setting, step_into
 
@@ -145,7 +145,7 @@ class Binding:
         root, scope, reader = self.root, self.scope, self.reader
         fields = root.fields("a problem", (), (*reader.keys, *COMMON_KEYS))
         has_loss = bool(fields.keys() & SIGNS)
-        word = root.one_of("a problem", fields, *SIGNS) if has_loss else "loss"
+        word = _loss_word(root, fields) if has_loss else "loss"
         if node := fields.get("encoding"):
             with node.blamed():
                 scope.encoding = check_encoding(node.as_text("'encoding'"))
@@ -249,3 +249,13 @@ class Binding:
         finder = self.reader.inputs(self, problem)
         inputs = [finder.cells.get(name) or self._input(finder, name) for name in finder.names()]
         return inputs, list(dict.fromkeys(finder.notes))
+
+
+def _loss_word(root: Node, fields: dict[str, Node]) -> str:
+    """Beside a table, a lone `utility` or `cost` was meant as something else."""
+    if len(fields.keys() & SIGNS) > 1:
+        if isinstance(utility := fields.get("utility"), Scalar) and "(" in utility.text:
+            raise utility.error("a formula for the utility of a payoff x is a 'utility_function'")
+        if isinstance(cost := fields.get("cost"), Scalar) and "likelihood" in fields:
+            raise cost.error(PRICED_TEST)
+    return root.one_of("a problem", fields, *SIGNS)

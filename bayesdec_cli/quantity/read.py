@@ -10,6 +10,7 @@ from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions.distribution import Distribution
 from bayesdec_cli.distributions.point_losses import PointLoss
 from bayesdec_cli.distributions.read import (
+    KINDS,
     read_distribution,
     refuse_call,
 )
@@ -83,11 +84,21 @@ def read_quantity_problem(
     if drawn and is_one_formula(fields[loss_key], drawn):
         loss = read_one_formula(fields[loss_key], drawn, spellings, scope)
     elif loss_key in fields and is_named_loss(fields[loss_key]):
+        _refuse_lone_formula(fields[loss_key], spellings)
         loss = read_point_loss(fields[loss_key], loss_key, scope, draws=draws is not None)
     elif loss_key in fields:
         loss = _read_actions(fields[loss_key], scope, spellings)
     picked = _read_picked(fields["estimate"], spellings) if "estimate" in fields else []
     return replace(problem, picked=picked, loss=loss)
+
+
+def _refuse_lone_formula(node: Node, spellings: Spellings) -> None:
+    if isinstance(node, Scalar) and "(" in node.text and any(map(spellings.find, names_in(node))):
+        raise node.error(
+            "give each action its own formula, as in {small: FORMULA, large: FORMULA}. To choose a "
+            "number, name the loss: 'loss: squared', or for how much to stock, 'loss: {linear: "
+            "{under: 3, over: 2}}', with the cost of a unit too few and of a unit too many"
+        )
 
 
 def _parts(name: str, unknown: Node) -> list[str]:
@@ -148,6 +159,8 @@ def _read_picked(node: Node, spellings: Spellings) -> list[str]:
 
 def read_unknown(name: str, node: Node, scope: Scope, unknowns: Node) -> Unknown:
     refuse_call(node, "{{prior: {}}}")
+    if not node.get("prior") and (family := next(filter(node.get, KINDS), None)):
+        raise node.error(f"a distribution goes under 'prior': {name}: {{prior: {{{family}: ...}}}}")
     fields = node.fields(f"unknown {name}", ["prior"], ["data"])
     data = read_data(fields["data"], scope, unknowns) if "data" in fields else None
     written = fields["prior"]

@@ -14,7 +14,7 @@ from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.distributions.families import Beta, Gamma, Normal, StudentT
 from bayesdec_cli.distributions.read import read_keys, read_parameter, read_spread
 from bayesdec_cli.files.matrix_files import resolve
-from bayesdec_cli.files.nodes import Mapping, Matrix, Node, Scalar
+from bayesdec_cli.files.nodes import POISSON_SUMS, Mapping, Matrix, Node, Scalar, Sequence
 from bayesdec_cli.files.scope import Scope
 from bayesdec_cli.files.totals import is_statistic
 from bayesdec_cli.quantity.data import Flat, Moments, Query
@@ -77,6 +77,8 @@ def count_categories(node: Node, categories: Names, scope: Scope, unknowns: Node
 
 
 def _read_sums(kind: str, node: Node, scope: Scope) -> tuple[int, float]:
+    if kind == "poisson" and isinstance(counts := node.get("events") or node, Sequence):
+        raise counts.error(f"in place of a list, {POISSON_SUMS}")
     given = read_keys(node, f"{kind} data", DATA_KEYS[kind])
     first, second = given
     count = scope.whole(given[first], f"'{first}'", most=limits.COUNT)

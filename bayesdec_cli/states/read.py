@@ -164,6 +164,8 @@ def read_names(node: Node | None, scope: Scope, noun: str) -> Names | None:
             limits.refuse_above(limits.NAMES, count, f"there are {{}} {noun}s")
         return Names.numbered(noun, count)
     if isinstance(node, Mapping):
+        if noun == "action" and not all(isinstance(row, Scalar) for _, row in node.entries):
+            raise node.error("call this table 'payoff' or 'loss', not 'actions'")
         described = {key.text: text.as_text("a description") for key, text in node.as_entries(what)}
         return Names(noun, described, described)
     names: dict[str, None] = {}
@@ -294,7 +296,10 @@ def _zero_one(
 ) -> StateTable:
     if SIGNS[key] < 0 or not (node.says("zero-one") or node.says("l0")):
         other = "" if SIGNS[key] < 0 else ", or zero-one"
-        raise node.error(f"the {key} must be a table or the name of a file{other}; not {node.kind}")
+        raise node.error(
+            f"the {key} must be a table or the name of a file{other}; not {node.kind}. A table "
+            f"has a row for each action, with a value for each state ({listing(states)})"
+        )
     if actions and not states.are(actions):
         raise node.error("zero-one has one action for each state, named after it; remove 'actions'")
     check_size(node, len(states) ** 2, scope)

@@ -6,10 +6,10 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.files.formulas import is_distribution_call
 from bayesdec_cli.files.layout import read_state_table
 from bayesdec_cli.files.matrix_files import resolve
-from bayesdec_cli.files.nodes import Mapping, Node, Scalar, read_each
+from bayesdec_cli.files.nodes import PRICED_TEST, Mapping, Node, Scalar, read_each
 from bayesdec_cli.files.probabilities import complete
 from bayesdec_cli.files.scope import Scope
-from bayesdec_cli.files.state_table import row_cells
+from bayesdec_cli.files.state_table import is_rest, row_cells
 from bayesdec_cli.states.problem import Likelihood, LikelihoodTable, Test
 from bayesdec_cli.states.read_yes_or_no import COUNTS, is_yes_or_no, read_yes_or_no
 
@@ -34,6 +34,9 @@ def is_densities(node: Node) -> bool:
 def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | None) -> Likelihood:
     _refuse_posteriors(node)
     if not is_densities(node):
+        cost = node.get("cost")
+        if isinstance(cost, Scalar) and not is_rest(cost) and scope.value(cost, "a cost") > 1:
+            raise cost.error(PRICED_TEST)
         return read_table(node, scope, states, declared, "likelihood")
     if declared or scope.exact:
         unwanted = "'observations'" if declared else "--exact"
@@ -43,9 +46,14 @@ def read_likelihood(node: Node, scope: Scope, states: Names, declared: Names | N
 
 def _read_densities(node: Node, scope: Scope, states: Names) -> Likelihood:
     from bayesdec_cli.distributions.multinormal import Gaussians
-    from bayesdec_cli.distributions.read import read_distribution, require_alike
+    from bayesdec_cli.distributions.read import KINDS, read_distribution, require_alike
     from bayesdec_cli.states.densities.likelihood import Densities
 
+    families = (kind for kind in KINDS if node.get(kind) and states.find(kind) is None)
+    if family := next(families, None):
+        raise node.error(
+            f"give each state its own distribution, as in {{{states[0]}: {{{family}: ...}}, ...}}"
+        )
     cells = row_cells(node, states, "the likelihood")
     found = read_each(cells, lambda cell: read_distribution(cell, scope))
     require_alike(cells, found, [f"state {name}" for name in states])

@@ -87,10 +87,9 @@ class _TreeReader:
         if "loss" in fields:
             cost = self.in_other_word(name, written, fields, "cost", "loss")
         if by_chance and not p:
-            typed = written.text if isinstance(written, Scalar) else "..."
             raise written.error(
-                f"{name} is a branch of 'chance', so it needs a probability, as in "
-                f"{{p: 0.5, payoff: {typed}}}; one branch may have 'p: rest'"
+                f"{name} is a branch of 'chance', so it needs a probability, as in {{p: 0.3}} or "
+                "{p: 0.3, payoff: 100}; one branch may have 'p: rest'"
             )
         if p and not by_chance:
             raise p.error(

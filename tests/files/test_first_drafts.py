@@ -23,3 +23,31 @@ def test_ln_is_the_natural_logarithm(shell):
 def test_quadratic_loss_gives_the_mean(shell):
     text = "unknowns: {p: {prior: {beta: {alpha: 9, beta: 5}}}}\nloss: quadratic"
     assert "Estimate p as 0.6429" in shell.out("solve -", text)
+
+
+OIL = "prior: {oil: 1/4, dry: 3/4}\n"
+RATE = "unknowns: {r: {prior: flat, data: {poisson: %s}}}"
+DEMAND = "unknowns: {d: {prior: {normal: {mean: 100, sd: 20}}}}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        (OIL + TABLE + "likelihood: {good: [.6, .2], bad: rest, cost: 30}", "tests: {NAME: {cost"),
+        (OIL + TABLE + "likelihood: {good: [.6, .2], bad: rest}\ncost: 30", "tests: {NAME: {cost"),
+        (OIL + TABLE + "utility: ln(x + 200)", "'utility_function'"),
+        (OIL + "actions: {drill: [700, -100]}", "call this table 'payoff' or 'loss'"),
+        (OIL + "payoff: min(action, state)", "a value for each state (oil and dry)"),
+        (OIL + "likelihood: {binomial: {trials: 9, p: [.1, .2]}}", "{oil: {binomial: ...}, ...}"),
+        (RATE % "{counts: [3, 5]}", "give totals"),
+        (RATE % "{events: [3, 5]}", "give totals"),
+        (RATE % "[3, 5]", "give totals"),
+        (DEMAND + "payoff: 5 * min(order, d) - 2 * order", "{linear: {under: 3, over: 2}}"),
+        (DEMAND + "loss: (a - d)^2", "loss: squared"),
+        ("unknowns: {d: {normal: {mean: 0, sd: 1}}}", "d: {prior: {normal: ...}}"),
+        ("unknowns: {r: {prior: {gamma: {alpha: 2, beta: 1}}}}", "'shape' for alpha"),
+        ("tree: {chance: {dry: 0.5, wet: {p: 0.5, payoff: 9}}}", "{p: 0.3} or"),
+    ],
+)
+def test_the_error_gives_the_form_that_was_meant(shell, text, form):
+    assert form in shell.error("solve -", text)
