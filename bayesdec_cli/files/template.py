@@ -254,7 +254,8 @@ class Binding:
 def _loss_word(root: Node, fields: dict[str, Node]) -> str:
     """Beside a table, a lone `utility` or `cost` was meant as something else."""
     if len(fields.keys() & SIGNS) > 1:
-        if isinstance(utility := fields.get("utility"), Scalar) and "(" in utility.text:
+        utility = fields.get("utility")
+        if isinstance(utility, Scalar) and any(sign in utility.text for sign in "(*^"):
             raise utility.error("a formula for the utility of a payoff x is a 'utility_function'")
         if isinstance(cost := fields.get("cost"), Scalar) and "likelihood" in fields:
             raise cost.error(PRICED_TEST)

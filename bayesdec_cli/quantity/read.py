@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bayesdec_cli.core.errors import Faults
-from bayesdec_cli.core.names import Names
+from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.core.problem import Common
 from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.distributions.distribution import Distribution
@@ -93,7 +93,8 @@ def read_quantity_problem(
 
 
 def _refuse_lone_formula(node: Node, spellings: Spellings) -> None:
-    if isinstance(node, Scalar) and "(" in node.text and any(map(spellings.find, names_in(node))):
+    is_formula = isinstance(node, Scalar) and any(sign in node.text for sign in "(*^")
+    if is_formula and any(map(spellings.find, names_in(node))):
         raise node.error(
             "give each action its own formula, as in {small: FORMULA, large: FORMULA}. To choose a "
             "number, name the loss: 'loss: squared', or for how much to stock, 'loss: {linear: "
@@ -142,6 +143,9 @@ def _read_actions(node: Node, scope: Scope, spellings: Spellings) -> NamedAction
                 formula, used = spellings.formula(value, f"the formula of {key.text}", scope)
                 formulas.append(formula)
                 variables |= used
+    names = {fold(key.text) for key, _ in entries}
+    if not variables and names in ({"under", "over"}, {"underage", "overage"}):
+        raise node.error("these are not actions; write loss: {linear: {under: ..., over: ...}}")
     return NamedActions(Names("action", (key.text for key, _ in entries)), formulas, variables)
 
 

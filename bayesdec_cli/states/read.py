@@ -46,6 +46,8 @@ from bayesdec_cli.states.read_yes_or_no import is_yes_or_no
 if TYPE_CHECKING:
     from bayesdec_cli.states.read_results import StatedPrior
 
+_TYPED_ROUNDING = 0.02  # how far from 1 a row such as 0.33, 0.33, 0.33 may sum
+
 
 def read_states_problem(
     fields: dict[str, Node], scope: Scope, states: Names, common: Common
@@ -282,6 +284,7 @@ def _read_loss(
     # A cell that is being varied goes by action and then state, so it leaves no doubt.
     if rows is None and not isinstance(node, Scalar) and not any(each.round for each in settings):
         _refuse_if_ambiguous(key, table, states)
+    _refuse_stray_rows(key, table)
     scope.tables[key] = table
     values = -table.values if SIGNS[key] < 0 else table.values
     if not scope.exact and abs(values).max() > limits.LOSS:
@@ -306,6 +309,16 @@ def _zero_one(
     actions = actions or Names("action", states, states.descriptions)
     wrong = 1 - np.eye(len(states), dtype=np.int8)[[states.index(name) for name in actions]]
     return StateTable(node, actions, states, as_numbers(wrong, exact=scope.exact))
+
+
+def _refuse_stray_rows(key: str, table: StateTable) -> None:
+    """Books print the probabilities as the last row, which must not be taken for an action."""
+    for name in ("probability", "probabilities", "prior"):
+        if (row := table.rows.find(name)) is not None:
+            values = table.values[row]
+            if values.min() >= 0 and abs(values.sum() - 1) <= _TYPED_ROUNDING:
+                mend = "give it as the problem's 'prior'"
+                raise table.error(row, 0, f"'{name}' is not an action; {mend}, outside the {key}")
 
 
 def _refuse_if_ambiguous(key: str, table: StateTable, states: Names) -> None:

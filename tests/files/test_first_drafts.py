@@ -44,6 +44,9 @@ DEMAND = "unknowns: {d: {prior: {normal: {mean: 100, sd: 20}}}}\n"
         (RATE % "[3, 5]", "give totals"),
         (DEMAND + "payoff: 5 * min(order, d) - 2 * order", "{linear: {under: 3, over: 2}}"),
         (DEMAND + "loss: (a - d)^2", "loss: squared"),
+        (DEMAND + "loss: {under: 3, over: 2}", "loss: {linear: {under"),
+        (OIL + TABLE + "utility: x^0.5", "'utility_function'"),
+        ("states: [a, b]\nloss: {go: [1, 2], Probability: [.2, .8]}", "the problem's 'prior'"),
         ("unknowns: {d: {normal: {mean: 0, sd: 1}}}", "d: {prior: {normal: ...}}"),
         ("unknowns: {r: {prior: {gamma: {alpha: 2, beta: 1}}}}", "'shape' for alpha"),
         ("tree: {chance: {dry: 0.5, wet: {p: 0.5, payoff: 9}}}", "{p: 0.3} or"),
@@ -51,3 +54,13 @@ DEMAND = "unknowns: {d: {prior: {normal: {mean: 100, sd: 20}}}}\n"
 )
 def test_the_error_gives_the_form_that_was_meant(shell, text, form):
     assert form in shell.error("solve -", text)
+
+
+def test_a_spreadsheet_row_of_probabilities_is_not_an_action(shell):
+    shell.write("t.csv", ",oil,dry\ndrill,700,-100\nsell,90,90\nProbability,0.25,0.75\n")
+    assert "t.csv:4: 'probability' is not an action" in shell.error("solve -", "payoff: t.csv")
+
+
+def test_a_bet_may_be_on_over_or_under(shell):
+    text = DEMAND + "payoff: {over: d > 90, under: d < 90}"
+    assert "Choose over" in shell.out("solve -", text)
