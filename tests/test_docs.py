@@ -61,12 +61,17 @@ def test_commands_print_what_the_docs_show(name, tmp_path):
         if named := re.match(r"# (\S+\.yaml)\n", block):
             (tmp_path / named[1]).write_text(block, encoding="utf-8")
     text = "".join(blocks(name, "console"))
+    missing = {tool for tool in ("jq", "parallel") if not shutil.which(tool)}
+    wanted = set()
     for command, shown in re.findall(r"(?m)^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", text):
-        if all(shutil.which(tool) for tool in re.findall(r"\b(jq|parallel) ", command)):
-            printed = bash(command.replace("\n> ", "\n"), tmp_path).stdout
-            assert re.fullmatch("(?s:.*)".join(map(re.escape, shown.split("...\n"))), printed), (
-                f"{command}\n{printed}"
-            )
+        if tools := missing.intersection(re.findall(r"\b(\w+) ", command)):
+            wanted |= tools
+            continue
+        printed = bash(command.replace("\n> ", "\n"), tmp_path).stdout
+        pattern = "(?s:.*)".join(map(re.escape, shown.split("...\n")))
+        assert re.fullmatch(pattern, printed), f"{command}\n{printed}"
+    if wanted:
+        pytest.skip(f"some commands of {name} need {' and '.join(sorted(wanted))}; the rest pass")
 
 
 def test_the_python_examples_run_and_pass_strict_mypy(tmp_path):
