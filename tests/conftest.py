@@ -11,6 +11,7 @@ from scipy import stats
 
 import bayesdec_cli as bayesdec
 from bayesdec_cli.commands.main import main
+from bayesdec_cli.output import terminal
 
 ROOT = Path(__file__).parents[1]
 PROGRAM = [sys.executable, "-m", "bayesdec_cli"]
@@ -60,6 +61,20 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def splits(monkeypatch):
+    """The titles of the tables that were split to fit the terminal."""
+    titles, panels = [], terminal._panels
+
+    def watched(table, room):
+        found = list(panels(table, room))
+        titles.extend([table.title] * (len(found) - 1))
+        return found
+
+    monkeypatch.setattr(terminal, "_panels", watched)
+    return titles
 
 
 @pytest.fixture(params=range(20))

@@ -70,7 +70,7 @@ def quick(name):
 
 @pytest.mark.parametrize("command", ["solve", "posterior", "risk", "sensitivity", "value", "check"])
 @pytest.mark.parametrize("name", examples())
-def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
+def test_each_pairing_works_or_says_why_not(shell, monkeypatch, splits, name, command):
     # Solved once, and reported in each format.
     function, results = getattr(bayesdec, command), []
 
@@ -96,7 +96,9 @@ def test_each_pairing_works_or_says_why_not(shell, monkeypatch, name, command):
     explain = " --explain" * (command in ("solve", "posterior", "risk"))
     assert shell.out(f"{line}{explain} --format markdown").startswith("**")
     plot = " --plot" * (command in ("solve", "posterior", "sensitivity", "value"))
-    assert max(map(len, shell.out(f"{line}{explain}{plot}").splitlines())) <= 80
+    report = shell.out(f"{line}{explain}{plot}")
+    assert max(map(len, report.splitlines())) <= 80
+    assert not splits
 
 
 @pytest.mark.parametrize(

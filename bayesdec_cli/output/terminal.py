@@ -12,7 +12,8 @@ from bayesdec_cli.core.record import CURRENCIES
 from bayesdec_cli.output.blocks import Answer, Aside, Block, Chosen, Lines, Table
 from bayesdec_cli.output.text import printable
 
-_GAP = 3
+_GAP, _NARROW_GAP = 3, 2
+_LONGEST_WHOLE_WORD = 20  # a longer one is broken rather than split its table
 _PAD = "\u2800"  # a blank that rich does not strip from the end of a cell
 _STYLES = {Answer: "bold", Aside: "dim", Chosen: "bold green"}
 
@@ -37,8 +38,9 @@ def to_terminal(blocks: Iterable[Block], *, plain: bool = False) -> str:
                     _print_hanging(console, printable(line))
             else:
                 console.print(Text(printable(block.title), "italic"))
-                for columns, widths in _panels(block, console.width):
-                    console.print(_rich_table(block, columns, widths))
+                for index, panel in enumerate(_panels(block, console.width)):
+                    console.line(1 if index else 0)
+                    console.print(panel)
             console.line()
     lines = capture.get().replace(_PAD, " ").rstrip().split("\n")
     return "".join(line.rstrip() + "\n" for line in lines)
@@ -71,32 +73,51 @@ def _marked(table: Table, column: int) -> list[Text]:
     return texts
 
 
-def _panels(table: Table, room: int) -> Iterator[tuple[list[int], list[int]]]:
-    """Split a table that is too wide into several, each led by the first column."""
-    full, least = [], []
+def _layout(table: Table, room: int) -> tuple[list[int], int]:
+    """The columns' widths and the gap. Headings wrap, then gaps close, and then words wrap."""
+    full, least, wrapped = [], [], []
     for column, heading in enumerate(map(printable, table.header)):
-        cells = max((cell.cell_len for cell in _marked(table, column)), default=0)
-        full.append(max(cells, cell_len(heading)))
-        least.append(max([cells, *map(cell_len, heading.split())]))
-    widths = list(full)
-    # Headings wrap, those that gain most first, before the table is split.
+        cells = _marked(table, column)
+        widest = max((cell.cell_len for cell in cells), default=0)
+        full.append(max(widest, cell_len(heading)))
+        least.append(max(widest, _longest_word(heading)))
+        word = min(_longest_word(" ".join(cell.plain for cell in cells)), _LONGEST_WHOLE_WORD)
+        wrapped.append(max(word, _longest_word(heading)) if column in table.words else least[-1])
+    widths, gaps = list(full), len(full) - 1
     for column in sorted(range(len(full)), key=lambda column: least[column] - full[column]):
-        if sum(widths) + _GAP * (len(widths) - 1) > room:
+        if sum(widths) + _GAP * gaps > room:
             widths[column] = least[column]
+    if sum(widths) + _GAP * gaps <= room or sum(wrapped) + _NARROW_GAP * gaps > room:
+        return widths, _GAP
+    while sum(widths) + _NARROW_GAP * gaps > room:
+        loose = (column for column, width in enumerate(widths) if width > wrapped[column])
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths, _NARROW_GAP
+
+
+def _longest_word(text: str) -> int:
+    return max(map(cell_len, text.split()), default=1)
+
+
+def _panels(table: Table, room: int) -> Iterator[RichTable]:
+    """Split a table that cannot be made to fit into several, each led by the first column."""
+    widths, gap = _layout(table, room)
     widest = max(widths[1:], default=0)
-    widths[0] = min(widths[0], max(room - _GAP - widest, room // 2))
-    widths[1:] = [max(1, min(width, room - _GAP - widths[0])) for width in widths[1:]]
+    widths[0] = min(widths[0], max(room - gap - widest, room // 2))
+    widths[1:] = [max(1, min(width, room - gap - widths[0])) for width in widths[1:]]
     columns = [0]
     for column in range(1, len(widths)):
-        if len(columns) > 1 and sum(widths[c] + _GAP for c in columns) + widths[column] > room:
-            yield columns, widths
+        if len(columns) > 1 and sum(widths[c] + gap for c in columns) + widths[column] > room:
+            yield _rich_table(table, columns, widths, gap)
             columns = [0]
         columns.append(column)
-    yield columns, widths
+    yield _rich_table(table, columns, widths, gap)
 
 
-def _rich_table(table: Table, columns: list[int], widths: list[int]) -> RichTable:
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+def _rich_table(table: Table, columns: list[int], widths: list[int], gap: int) -> RichTable:
+    # The box's own blank rule is one space of the gap.
+    padding = (0, 0, 0, gap - 1)
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
     for column in columns:
         drawn.add_column(
             _text(table.header[column]),
