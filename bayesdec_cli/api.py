@@ -207,6 +207,8 @@ def check(problem: Problem | Source) -> Check:
     problem = _loaded(problem)
     if problem.price:
         solve(problem)  # Only solving shows whether each action has one cost and one effect.
+    if problem.has_loss and kind_of(problem).has_studies(problem):
+        value(problem)  # Only then does a study meet the range of what it observes.
     problem.origin.ranges(problem)
     return finished(CheckView.of(kind_of(problem).check(problem)))
 
@@ -255,7 +257,7 @@ def _with_loss(problem: Problem | Source) -> Problem:
 
 def _options(problem: Problem, options: Options) -> Options:
     for name, reason in kind_of(problem).refusals.items():
-        if getattr(options, name) not in (None, []):
+        if getattr(options, name) not in ([], getattr(Options(), name)):
             raise problem.error(reason)
     return options
 

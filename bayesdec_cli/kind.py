@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 P = TypeVar("P", bound=Problem)
 
+# Reasons for `Kind.refusals` that several kinds share.
+NO_STEPS = {"steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"}
+NO_LEVEL = {"level": "--level is for the interval of an unknown number, and this problem has none"}
+
 
 class Options(NamedTuple):
     """Those of `solve` and `posterior`."""
@@ -59,6 +63,9 @@ class Kind(Reader, Generic[P]):
         """Some faults, such as a budget that allows no point, show only in the solving."""
         run = self.choose(problem) if problem.has_loss else self.posterior(problem, Options())
         return replace(self.blank_check(problem), notes=run.notes)
+
+    def has_studies(self, problem: P) -> bool:
+        return False
 
     def blank_check(self, problem: P) -> Check:
         unused = [

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import click
 
-from bayesdec_cli.commands import options
+from bayesdec_cli.commands import completion, options
 from bayesdec_cli.commands.files import STDIN, STDOUT, replacing, same_file
 from bayesdec_cli.commands.output import Display, progress_bar, show, show_notes
 from bayesdec_cli.core.names import counted
@@ -76,6 +76,7 @@ _SUFFIXES = {name: name for name in _ROW_FORMATS} | {
     multiple=True,
     metavar="NAME[=LOW:HIGH[:STEP]]",
     callback=options.split_ranges,
+    shell_complete=completion.inputs,
     help="With --summary: the decision curve over one input.",
 )
 @click.option("--plot", is_flag=True, help="With --summary: draw a plot in the terminal.")
@@ -139,6 +140,10 @@ def decide(
         raise click.UsageError("--vary goes with --summary, and a plot with --vary or --truth")
     if rows == "-" and (file == "-" or sys.stdin.isatty()):
         raise click.UsageError("name a file of ROWS, or pipe the rows in and name the problem FILE")
+    if summary and (posterior or losses or prefix):
+        show_notes(
+            ["a summary adds no columns, so --posterior, --losses and --prefix do not apply"]
+        )
     problem = options.load(file, settings)
     _refuse_overwrite("-" if file == "-" else problem.file, output)
     path = split_sheet(rows)[0]
@@ -184,7 +189,7 @@ def _write_summary(
     from bayesdec_cli.rows.report import SummaryView
 
     def write(text: str) -> None:
-        out.write(text.encode())
+        out.write((text if out is sys.stdout.buffer else click.unstyle(text)).encode())
         out.flush()
 
     summary = replace(summary, notes=(*summary.notes, *_blank_rows(table)))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 import bayesdec_cli as bayesdec
+from bayesdec_cli.commands import completion
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.problem import Problem
@@ -22,7 +23,9 @@ REPORT_FORMATS = ("table", "json", "csv", "markdown")
 PATH = click.Path(allow_dash=True, readable=False)
 
 
-def pairs(flag: str, name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+def pairs(
+    flag: str, name: str, metavar: str, text: str, **more: Any
+) -> Callable[[Command], Command]:
     """A repeatable NAME=VALUE option, which reaches the command as a dict."""
 
     def split(
@@ -37,7 +40,9 @@ def pairs(flag: str, name: str, metavar: str, text: str) -> Callable[[Command], 
                 raise click.BadParameter(f"{key!r} is given two values")
         return found
 
-    return click.option(flag, name, multiple=True, metavar=metavar, callback=split, help=text)
+    return click.option(
+        flag, name, multiple=True, metavar=metavar, callback=split, help=text, **more
+    )
 
 
 def formats(*choices: str, text: str = "The form of the report.") -> Callable[[Command], Command]:
@@ -84,7 +89,11 @@ def _picture(ctx: click.Context, param: click.Parameter, name: str | None) -> st
 file = click.argument("file", required=False, type=PATH)
 files = click.argument("files", nargs=-1, type=PATH)
 settings = pairs(
-    "--set", "settings", "NAME=VALUE", "Replace a parameter, or the value at a dotted path."
+    "--set",
+    "settings",
+    "NAME=VALUE",
+    "Replace a parameter, or the value at a dotted path.",
+    shell_complete=completion.paths,
 )
 observed = click.option(
     "--observed",
@@ -101,6 +110,7 @@ vary = click.option(
     multiple=True,
     metavar="NAME[=LOW:HIGH[:STEP]]",
     callback=split_ranges,
+    shell_complete=completion.inputs,
     help="A parameter, or a dotted path as for --set. Repeatable.",
 )
 

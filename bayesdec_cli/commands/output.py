@@ -45,6 +45,8 @@ def show(
     )
     if explain and form == "csv":
         raise click.UsageError("CSV has no place for --explain; use another --format")
+    if display.get("brief") and form == "csv":
+        show_notes(["CSV is the main table in full, so --brief does not apply"])
     text = view.render(form, brief=display.get("brief", False), explain=explain)
     drawing = view.characters() if display.get("plot") else ""
     if name := display.get("plot_file"):
@@ -53,7 +55,7 @@ def show(
     # JSON has one report to a line; other reports need a blank line between them.
     write(text if first or form == "json" else f"\n{text}")
     # A plot would spoil what another program is to read.
-    click.echo(drawing, nl=False, err=form != "table", color=True)
+    click.echo(drawing, nl=False, err=form != "table", color=True if form == "table" else None)
 
 
 def _save_plot(result: "Result", name: str) -> None:
@@ -79,9 +81,11 @@ def show_notes(notes: Iterable[str]) -> None:
 
 
 def show_error(error: BayesdecError) -> None:
+    colour = False if os.environ.get("NO_COLOR") else None  # None leaves it to the stream
     for each in error.errors:
         place = click.style(printable(str(each.location or "bayesdec")) + ":", fg="red", bold=True)
-        click.echo(f"{place} {printable(each.message)}{_excerpt(each.location)}", err=True)
+        message = f"{place} {printable(each.message)}{_excerpt(each.location)}"
+        click.echo(message, err=True, color=colour)
 
 
 def _excerpt(location: Location | None) -> str:

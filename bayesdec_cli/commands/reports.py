@@ -5,7 +5,7 @@ from typing import Unpack
 import click
 
 import bayesdec_cli as bayesdec
-from bayesdec_cli.commands import options
+from bayesdec_cli.commands import completion, options
 from bayesdec_cli.commands.output import Display, progress_bar, show, show_error, write
 
 
@@ -121,6 +121,7 @@ def risk(
     multiple=True,
     metavar="NAME[=LOW:HIGH[:STEP]]",
     callback=options.split_ranges,
+    shell_complete=completion.inputs,
     help="A second input, to map the best decision over both.",
 )
 @options.settings
@@ -154,6 +155,7 @@ def sensitivity(
     "--of",
     multiple=True,
     metavar="NAME[,NAME...]",
+    shell_complete=completion.learnable,
     help="An unknown, column, event or test, or a group that is learnt together. Repeatable.",
 )
 @options.settings
@@ -203,14 +205,8 @@ def check(files: tuple[str, ...], settings: dict[str, str], **display: Unpack[Di
         raise click.exceptions.Exit(1)
 
 
-def _complete(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    from bayesdec_cli.files.loading import examples
-
-    return [name for name in examples() if name.startswith(start)]
-
-
 @click.command()
-@click.argument("name", required=False, shell_complete=_complete)
+@click.argument("name", required=False, shell_complete=completion.example_names)
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of problem files, for editors.")
 def example(name: str | None, schema: bool) -> None:
     """List the bundled problems, or print one to edit.
@@ -220,6 +216,8 @@ def example(name: str | None, schema: bool) -> None:
       bayesdec example
       bayesdec example vaccine > vaccine.yaml
     """
+    if schema and name:
+        raise click.UsageError("one schema serves every problem, so --schema takes no NAME")
     if schema:
         from bayesdec_cli.commands.schema import schema_text
 

@@ -1,6 +1,6 @@
 """Policies compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -46,6 +46,15 @@ class RisksView(View[Risks]):
             )
         for score in scores:
             yield from minimax_rule(score)
+
+    def working(self) -> Iterable[Block]:
+        risks, money = self.result, partial(phrases.money, self.result.measure)
+        lines = [
+            f"  {score.policy}: from {money(score.bayes_risk)} to {money(risks.optimum)} "
+            f"is {money(score.regret)}"
+            for score in risks.policies[:_MOST_POLICIES]
+        ]
+        yield blocks.Lines("A policy's regret is its distance from the optimum", lines)
 
     def sheet(self) -> Sheet:
         flags = self._flags()

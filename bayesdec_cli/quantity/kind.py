@@ -7,7 +7,7 @@ from bayesdec_cli.core.problem import Common
 from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Node
 from bayesdec_cli.files.template import Binding
-from bayesdec_cli.kind import Kind, Options
+from bayesdec_cli.kind import NO_STEPS, Kind, Options
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.learnable import Learnable
@@ -20,9 +20,9 @@ class Quantity(Kind["QuantityProblem"]):
     marks = ("unknowns", "draws")
     keys = ("unknowns", "draws", "weights", "derived", "estimate", "studies")
     refusals: ClassVar = {
-        "observed": "--observed is for states problems; in a quantity problem, what was seen goes "
-        "under 'data'",
-        "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}",
+        "observed": "--observed is for states and trees; in a quantity problem, what was seen "
+        "goes under 'data'",
+        **NO_STEPS,
     }
 
     def solve(self, problem: "QuantityProblem", options: Options) -> Solution:
@@ -71,6 +71,9 @@ class Quantity(Kind["QuantityProblem"]):
             "action a formula, such as {go: 10 - x, stop: 0}",
             problem.measure.word,
         )
+
+    def has_studies(self, problem: "QuantityProblem") -> bool:
+        return bool(problem.studies)
 
     def check(self, problem: "QuantityProblem") -> Check:
         from bayesdec_cli.quantity.solve import choose

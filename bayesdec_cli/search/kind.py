@@ -20,7 +20,7 @@ class Search(Kind["SearchProblem"]):
     marks = ("map",)
     keys = ("map", "location", "terrain", "budget", "searched")
     refusals: ClassVar = {
-        "observed": "--observed is for states problems; in a search problem, what was seen goes "
+        "observed": "--observed is for states and trees; in a search problem, what was seen goes "
         "under 'searched'"
     }
 

@@ -13,7 +13,7 @@ from bayesdec_cli.core.record import SIGNS
 from bayesdec_cli.core.result import Check, Result, Risks, Solution
 from bayesdec_cli.files.nodes import Mapping, Node
 from bayesdec_cli.files.template import COMMON_KEYS, Binding
-from bayesdec_cli.kind import Kind, Options
+from bayesdec_cli.kind import NO_LEVEL, NO_STEPS, Kind, Options
 from bayesdec_cli.states.problem import NoPriorProblem, StatesProblem
 from bayesdec_cli.states.read import find_states, read_states_problem, results_in
 from bayesdec_cli.states.read_likelihoods import is_densities
@@ -45,9 +45,7 @@ class _OverStates(Kind[S]):
         "policies",
     )
     has_fractions = True
-    refusals: ClassVar = {
-        "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
-    }
+    refusals: ClassVar = NO_STEPS | NO_LEVEL
 
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> StatesProblem:
         problem = read_states_problem(fields, binding.scope, _states(binding), common)

@@ -9,7 +9,7 @@ from bayesdec_cli.core.result import Check, Result, Solution
 from bayesdec_cli.files.nodes import Node
 from bayesdec_cli.files.settings import Setting
 from bayesdec_cli.files.template import Binding
-from bayesdec_cli.kind import Kind, Options
+from bayesdec_cli.kind import NO_LEVEL, NO_STEPS, Kind, Options
 
 if TYPE_CHECKING:
     from bayesdec_cli.core.learnable import Learnable
@@ -23,9 +23,7 @@ class Tree(Kind["TreeProblem"]):
     marks: ClassVar[tuple[str, ...]] = ("tree",)
     keys = ("tree", "events", "unknowns", "draws", "weights", "derived", "studies")
     has_fractions = True
-    refusals: ClassVar = {
-        "steps": "--steps is for a search whose loss is 'miss', such as {miss: {radius: 5}}"
-    }
+    refusals: ClassVar = NO_STEPS | NO_LEVEL
 
     def read(self, binding: Binding, fields: dict[str, Node], common: Common) -> Problem:
         from bayesdec_cli.tree.read import read_tree_problem
@@ -97,6 +95,7 @@ class UncertainTreeKind(Tree):
 
     name = "uncertain tree"
     marks = ()
+    refusals: ClassVar = NO_STEPS
 
     def solve(self, problem: Any, options: Options) -> Solution:
         from bayesdec_cli.tree.report_uncertain import UncertainView
@@ -130,6 +129,9 @@ class UncertainTreeKind(Tree):
             whole="every uncertain number",
             remark="With unknowns or draws, a tree's events and chance nodes are left to chance.",
         )
+
+    def has_studies(self, problem: Any) -> bool:
+        return bool(problem.quantity.studies)
 
     def held(self, solution: Solution, problem: Any) -> Number:
         from bayesdec_cli.tree.uncertain import averaged_tree
