@@ -40,7 +40,8 @@ def as_draws(request, shell):
                 getattr(frame, f"write_{request.param}")("d")
                 return "d"
             case "pandas":
-                return pytest.importorskip("pandas").DataFrame(columns).convert_dtypes()
+                with np.errstate(invalid="ignore"):  # pandas tries -inf as a whole number
+                    return pytest.importorskip("pandas").DataFrame(columns).convert_dtypes()
             case "arrow":
                 return pytest.importorskip("pyarrow").table(columns)
             case "arrays":
