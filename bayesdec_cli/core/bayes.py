@@ -61,7 +61,10 @@ def best_actions(expected_loss: Array, magnitude: Array | Number | None = None) 
     """
     if is_exact(expected_loss):
         return np.asarray(expected_loss == expected_loss.min(axis=-1, keepdims=True))
-    slack = _ROUNDING * np.asarray(abs(expected_loss) if magnitude is None else magnitude)
+    if magnitude is None:  # Losses that tie are of one size, so the least gives both their slacks.
+        least = expected_loss.min(axis=-1, keepdims=True)
+        return np.asarray(expected_loss <= least + 2 * _ROUNDING * abs(least))
+    slack = _ROUNDING * np.asarray(magnitude)
     return np.asarray(expected_loss - slack <= (expected_loss + slack).min(axis=-1, keepdims=True))
 
 
