@@ -1,6 +1,7 @@
 """What every format of table offers."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -11,9 +12,6 @@ from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import Names, fold
 from bayesdec_cli.files.encodings import NOT_UTF8, UNREADABLE
 from bayesdec_cli.files.tables.numerals import Numerals
-
-# polars takes text that starts so for zlib, gzip or zstd, or drops the start as a byte order mark.
-MISREAD_STARTS = (b"x", b"\x1f", b"(", b"\xef")
 
 
 class Blanks:
@@ -41,6 +39,7 @@ class DataTable(ABC):
     name: str
     columns: list[str]
     numerals: Numerals
+    is_slow_to_read = True  # so that it pays to read ahead in another thread
     header_line: int | None = None
     first_column = 0  # how many empty columns of a sheet lie to its left
     preamble: Sequence[str] = ()  # the lines above the header
@@ -56,6 +55,10 @@ class DataTable(ABC):
     def names(self) -> Names:
         return Names("column", (column.strip() for column in self.columns))
 
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(self.names)
+
     def require_readable_names(self) -> None:
         if any(UNREADABLE in column for column in self.columns):
             raise self.error(NOT_UTF8)
@@ -70,7 +73,7 @@ class DataTable(ABC):
             if not name.isascii():
                 self.require_readable_names()
             raise self.error(self.names.unknown(name))
-        if index is None or self.names.names.count(self.names[index]) > 1:
+        if index is None or self._counts[self.names[index]] > 1:
             raise self.error(f"more than one column is called '{name}'; rename all but one")
         return index
 
@@ -117,5 +120,6 @@ class Batch(ABC):
 
 
 def lines_of(text: bytes) -> pl.Series:
-    lead = text.startswith(MISREAD_STARTS)
-    return pl.read_lines(b"\n" * lead + text).to_series()[lead:]
+    """The lines of UTF-8 text that ends with a line ending, less their endings."""
+    lines: pl.Series = pl.Series([text]).cast(pl.String).str.split("\n")[0][:-1]
+    return lines.str.strip_suffix("\r") if b"\r" in text else lines

@@ -16,7 +16,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError, Location
 from bayesdec_cli.core.names import counted, fold, unique_names
 from bayesdec_cli.files.encodings import NOT_UTF8, UNREADABLE, Encoding, require_utf8
-from bayesdec_cli.files.tables.base import MISREAD_STARTS, Batch, DataTable, lines_of
+from bayesdec_cli.files.tables.base import Batch, DataTable, lines_of
 from bayesdec_cli.files.tables.dialect import find_dialect
 from bayesdec_cli.files.tables.numerals import Numerals
 from bayesdec_cli.files.tables.records import Records, reads_as_rows, scan
@@ -24,6 +24,8 @@ from bayesdec_cli.files.tables.stream import ending_a_line
 
 # Text never holds a NUL here, so it can stand in for what polars would misread.
 _STAND_IN = "\0"
+# polars takes text that starts so for zlib, gzip or zstd, or drops the start as a byte order mark.
+_MISREAD_STARTS = (b"x", b"\x1f", b"(", b"\xef")
 
 
 class DelimitedTable(DataTable):
@@ -196,7 +198,7 @@ class DelimitedBatch(Batch):
         schema.update(dict.fromkeys(map(str, columns), dtype))
         rows = self._rows(self._records.stray_quotes)
         # polars takes the width from the first row, so that one must not be ragged.
-        lead = bool(self.faults) or rows.startswith(MISREAD_STARTS)
+        lead = bool(self.faults) or rows.startswith(_MISREAD_STARTS)
         header = self.table.delimiter.join(schema).encode() + b"\n" if lead else b""
         try:
             frame = pl.read_csv(

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -21,6 +22,11 @@ from bayesdec_cli.files.tables.stream import ending_a_line
 _SAMPLE_ROWS = 1000
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:]*")
+# A JSON value that is not nested. Escapes from \ud000 are left out: they may be half a character.
+_STRING = r'"(?:[^"\\\x00-\x1f]|\\(?:["\\/bfnrt]|u[0-9a-cefA-CEF][[:xdigit:]]{3}))*"'
+_SIMPLE = rf"{_STRING}|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false|null"
+_QUICK_GROUPS = 16  # a pattern with more is matched many times slower
+_MOST_FLAT_KEYS = 100
 
 
 class JsonLinesTable(DataTable):
@@ -92,9 +98,13 @@ class JsonLinesBatch(Batch):
 
     def numbers(self, columns: Sequence[int]) -> Array:
         keys = [self.table.columns[column] for column in columns]
-        if (frame := self._parse(keys, pl.Float64)) is None:
+        if len(self.table.columns) <= _QUICK_GROUPS and self._flat is not None:
+            found = [self._flat[key].cast(pl.Float64, strict=False) for key in keys]
+            if not any(column.has_nulls() for column in found):
+                return np.array([column.to_numpy() for column in found])
+        if (parsed := self._parse(keys, pl.Float64)) is None:
             return super().numbers(columns)
-        return np.array([frame[key].to_numpy() for key in keys])
+        return np.array([parsed[key].to_numpy() for key in keys])
 
     def _parse(self, keys: list[str], dtype: Any) -> pl.DataFrame | None:
         if self.raw.str.starts_with("{").all() and self.raw.str.ends_with("}").all():
@@ -108,8 +118,8 @@ class JsonLinesBatch(Batch):
         if (frame := self._parse(keys, pl.String)) is not None:
             if not self._has_respelt_numbers(keys):
                 return frame
-            if {*keys} <= {*self.table.columns} and (flat := self._flat()) is not None:
-                return flat.select(keys)
+            if {*keys} <= {*self.table.columns} and self._flat is not None:
+                return pl.DataFrame({key: _unquoted(self._flat[key]) for key in keys})
         # Row by row, to learn which are at fault, or to read what polars will not (NaN, say).
         found = self._fields()
         columns = {key: [row.get(key) for row in found] for key in keys}
@@ -126,25 +136,31 @@ class JsonLinesBatch(Batch):
         self.faults = {row: fault for row, text in enumerate(rows) if (fault := _fault(text))}
         return [{} if row in self.faults else _as_typed(text) for row, text in enumerate(rows)]
 
-    def _flat(self) -> pl.DataFrame | None:
+    @cached_property
+    def _flat(self) -> dict[str, pl.Series] | None:
         """Where every row has the same keys and simple values, they are cut out as typed.
 
-        polars' own reader would rewrite numbers, and so round a long id.
+        polars' own reader is slower, and would rewrite numbers, and so round a long id.
         """
-        keys = self.table.columns
-        members = (rf'"{pl.escape_regex(key)}": ?("[^"\\]*"|[-+.\w]+)' for key in keys)
-        if self.faults or not 0 < len(keys) <= 100:
+        keys, cells = self.table.columns, list[pl.Series]()
+        if not 0 < len(keys) <= _MOST_FLAT_KEYS:
             return None
-        cells = self.raw.str.extract_groups(rf"^\{{{', ?'.join(members)}\}}$").struct.unnest()
-        if cells.to_series().has_nulls():
-            return None
-        text = pl.when(pl.all() != "null").then(pl.all().str.strip_chars('"'))
-        return cells.select(text).rename(dict(zip(cells.columns, keys, strict=True)))
+        names = [pl.escape_regex(json.dumps(key, ensure_ascii=False)) for key in keys]
+        for start in range(0, len(keys), _QUICK_GROUPS):
+            members = (
+                f"{name}: ?({'' if start <= index < start + _QUICK_GROUPS else '?:'}{_SIMPLE})"
+                for index, name in enumerate(names)
+            )
+            pattern = rf"^\{{{', ?'.join(members)}\}}$"
+            cells.extend(self.raw.str.extract_groups(pattern).struct.unnest())
+            if cells[0].has_nulls():
+                return None
+        return dict(zip(keys, cells, strict=True))
 
     def frame(self) -> pl.DataFrame:
         keys = self.table.columns
-        if (flat := self._flat()) is not None:
-            return flat
+        if self._flat is not None:
+            return pl.DataFrame({key: _unquoted(cells) for key, cells in self._flat.items()})
         found = self._fields()
         known = set(keys)
         for row, fields in enumerate(found):
@@ -156,6 +172,17 @@ class JsonLinesBatch(Batch):
                 )
         columns = {key: [fields.get(key) for fields in found] for key in keys}
         return pl.DataFrame(columns, schema=dict.fromkeys(keys, pl.String))
+
+
+def _unquoted(cells: pl.Series) -> pl.Series:
+    """Simple JSON values as text."""
+    if (is_null := cells == "null").any():
+        cells = cells.set(is_null, None)
+    if not (is_string := cells.str.starts_with('"')).any():
+        return cells
+    if cells.str.contains("\\", literal=True).any():
+        return cells.set(~is_string, None).str.json_decode(pl.String).zip_with(is_string, cells)
+    return cells.str.strip_chars('"')
 
 
 def _fault(row: str) -> str | None:
