@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,17 @@ class Cells:
         self.faults: dict[int, str] = {}
         self._texts: dict[int, pl.Series] = {}
         # All at once, since each reading parses the batch again.
-        found = list(batch.numbers(numeric)) if numeric else []
-        self.numbers = {
-            column: self._finite(column, values)
-            for column, values in zip(numeric, found, strict=True)
-        }
+        self.values = batch.numbers(numeric) if numeric else np.empty((0, batch.height))
+        self._numeric = numeric
+        if not (finite := np.isfinite(self.values)).all():
+            for column, good in zip(numeric, finite, strict=True):
+                self.fault(~good, partial(self._why_not_a_number, column))
+            self.values = np.where(finite, self.values, 0)
+
+    @cached_property
+    def numbers(self) -> dict[int, Array]:
+        """The rows of `values`, by the position of their column."""
+        return dict(zip(self._numeric, self.values, strict=True))
 
     def text(self, column: int) -> pl.Series:
         if column not in self._texts:
@@ -47,11 +54,8 @@ class Cells:
             if row not in self.faults:
                 self.faults[row] = why(row)
 
-    def _finite(self, column: int, values: Array) -> Array:
-        if (finite := np.isfinite(values)).all():
-            return values
-        self.fault(~finite, lambda row: self.batch.why_not_a_number(self.text(column)[row], column))
-        return np.where(finite, values, 0)
+    def _why_not_a_number(self, column: int, row: int) -> str:
+        return self.batch.why_not_a_number(self.text(column)[row], column)
 
     def positions(
         self,
@@ -118,10 +122,15 @@ class RowBeliefs:
     def __init__(self, columns: RowColumns, table: DataTable) -> None:
         self.columns, self.problem = columns, columns.problem
         self.at = columns.locate(table)
+        self._given = {state: self.at[name] for state, name in sorted(columns.probability.items())}
+        self._left_out = set(range(len(self.problem.states))) - self._given.keys()
+        # The probabilities come first, in the order of the states, to be taken as one block.
+        others = {self.at[name] for name in columns.numeric} - {*self._given.values()}
+        self._numeric = [*self._given.values(), *sorted(others)]
 
     def read(self, batch: Batch) -> Rows:
         columns, problem = self.columns, self.problem
-        cells = Cells(batch, list(dict.fromkeys(self.at[name] for name in columns.numeric)))
+        cells = Cells(batch, self._numeric)
         belief = self._probabilities(cells) if columns.probability else problem.prior
         if columns.correction is not None:
             belief = normalised(belief * columns.correction)
@@ -140,10 +149,10 @@ class RowBeliefs:
         return Rows(belief, parameters, truth, cells.faults | batch.faults)
 
     def _probabilities(self, cells: Cells) -> Array:
-        given = {state: self.at[name] for state, name in self.columns.probability.items()}
-        belief = np.zeros((len(self.problem.states), cells.batch.height))
-        for state, column in given.items():
-            belief[state] = cells.numbers[column]
+        given = self._given
+        belief = cells.values[: len(given)]
+        for left_out in self._left_out:
+            belief = np.insert(belief, left_out, 0, axis=0)
         if belief.min() < 0 or belief.max() > 1 + SLACK:
             outside = (belief < 0) | (belief > 1 + SLACK)
             first = outside.argmax(axis=0)
@@ -153,9 +162,9 @@ class RowBeliefs:
                     f"{cells.has(given[first[row]], row)}, but a probability is from 0 to 1"
                 ),
             )
-            belief[outside] = 0
+            belief = np.where(outside, 0, belief)
         total = belief.sum(axis=0)
-        for left_out in set(range(len(belief))) - given.keys():
+        for left_out in self._left_out:
             belief[left_out] = np.maximum(1 - total, 0)
             total = np.maximum(total, 1)
         if total.min() < 1 - SLACK or total.max() > 1 + SLACK:
@@ -164,8 +173,7 @@ class RowBeliefs:
                 lambda row: f"the probabilities sum to {total[row]:.6g}, not 1",
             )
             total = np.maximum(total, 0.5)
-        belief /= total
-        return belief.T
+        return np.asarray(belief / total).T
 
     def _log_likelihood(self, cells: Cells, observation: Observation) -> Array:
         at = [self.at[name] for name in observation.columns]

@@ -1,8 +1,8 @@
 """A decision for every row of a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from bayesdec_cli.core.bayes import first_of
 from bayesdec_cli.core.problem import Problem
 from bayesdec_cli.core.record import Loss, Record
 from bayesdec_cli.files.tables import Batch, DataTable
+from bayesdec_cli.files.tables.arrays import layout
 from bayesdec_cli.files.tables.stream import ahead
 from bayesdec_cli.rows.beliefs import RowBeliefs, Rows
 from bayesdec_cli.rows.columns import RowColumns, RowOptions
@@ -33,16 +34,18 @@ class Decisions(Record):
     faults: dict[int, str]
 
     @classmethod
-    def joined(cls, parts: Sequence["Decisions"], problem: StatesProblem) -> "Decisions":
-        """Of batches that have no faults, if there are any batches."""
-        actions, states = problem.loss.shape
-        return cls(
-            choice=np.concatenate([np.empty(0, np.uint32), *(part.choice for part in parts)]),
-            expected_loss=np.concatenate([[], *(part.expected_loss for part in parts)]),
-            losses=np.vstack([part.losses for part in parts] or [np.empty((0, actions))]),
-            belief=np.hstack([np.empty((states, 0)), *(part.belief.T for part in parts)]).T,
-            faults={},
-        )
+    def joined(
+        cls, parts: Iterable["Decisions"], height: int, actions: int, states: int
+    ) -> "Decisions":
+        """Of batches that have no faults, and `height` rows in all. None need be kept."""
+        choice, least = np.empty(height, np.uint32), np.empty(height)
+        losses = np.empty((height, actions), order="F")
+        belief, start = np.empty((height, states), order=layout(states)), 0
+        for part in parts:
+            rows = slice(start, start := start + len(part.choice))
+            choice[rows], least[rows] = part.choice, part.expected_loss
+            losses[rows], belief[rows] = part.losses, part.belief
+        return cls(choice=choice, expected_loss=least, losses=losses, belief=belief, faults={})
 
 
 class Decided(NamedTuple):
@@ -50,9 +53,10 @@ class Decided(NamedTuple):
     rows: Rows
     decisions: Decisions
 
-    def require_no_faults(self) -> None:
+    def require_no_faults(self) -> Decisions:
         if self.decisions.faults:
             raise self.batch.error(*min(self.decisions.faults.items()))
+        return self.decisions
 
     def with_broken_rows(self) -> Decisions:
         """A row that has no cells to speak of keeps its text in its error."""
@@ -77,8 +81,9 @@ class Decider:
     def decide(self, table: DataTable) -> Iterator[Decided]:
         """The columns are checked at once, and the rows as they are asked for."""
         beliefs = RowBeliefs(self.columns, table)
-        read = ((batch, beliefs.read(batch)) for batch in ahead(table.batches()))
-        return ahead(Decided(batch, rows, self.weigh(rows)) for batch, rows in read)
+        stage: Callable[[Iterator[Any]], Iterator[Any]] = ahead if table.is_slow_to_read else iter
+        read = ((batch, beliefs.read(batch)) for batch in stage(table.batches()))
+        return stage(Decided(batch, rows, self.weigh(rows)) for batch, rows in read)
 
     def losses(self, rows: Rows) -> Iterator[tuple[slice, Array]]:
         """Some rows, and their loss: (actions, states), or (rows, actions, states) if it varies.

@@ -10,6 +10,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.errors import BayesdecError
 from bayesdec_cli.core.names import fold, listing
 from bayesdec_cli.core.record import Loss, Record
+from bayesdec_cli.files.tables.arrays import ArrayTable
 from bayesdec_cli.files.tables.frames import FrameTable
 from bayesdec_cli.rows.added import AddedColumns
 from bayesdec_cli.rows.beliefs import position_of
@@ -37,17 +38,18 @@ def decide_rows(
     decider: Decider, rows: Any, states: Iterable[Any] | None, *, posterior: bool, prefix: str
 ) -> Any:
     problem, rows, labels = decider.problem, _collected(rows), _labels(decider, states)
-    parts = []
-    for decided in decider.decide(_table(_as_frame(decider, rows, labels))):
-        decided.require_no_faults()
-        parts.append(decided.decisions)
-    decisions = Decisions.joined(parts, problem)
+    found = _as_columns(decider, rows, labels)
+    table = found if isinstance(found, ArrayTable) else _table(found)
+    parts = (decided.require_no_faults() for decided in decider.decide(table))
+    kept = len(problem.actions) if decider.keeps_losses else 0
+    decisions = Decisions.joined(parts, table.height, kept, len(problem.states))
     actions = _labelled_actions(problem, labels)
     if not hasattr(rows, "columns"):
+        in_order = list(labels) == sorted(labels)
         return RowDecisions(
             action=actions[decisions.choice],
             expected_loss=decisions.expected_loss,
-            posterior=decisions.belief[:, list(labels)] if labels else decisions.belief,
+            posterior=decisions.belief if in_order else decisions.belief[:, list(labels)],
             losses=decisions.losses if decider.keeps_losses else None,
         ).in_terms_of(problem.measure)
     added = AddedColumns(problem, prefix=prefix, posterior=posterior, losses=decider.keeps_losses)
@@ -69,7 +71,8 @@ def summarise_rows(
     truth: Iterable[Any] | None,
     curve: CurveTally | None,
 ) -> RowSummary:
-    frame = _as_frame(decider, _collected(rows), _labels(decider, states))
+    found = _as_columns(decider, _collected(rows), _labels(decider, states))
+    frame = found.frame() if isinstance(found, ArrayTable) else found
     if truth is not None:
         if (shape := np.asarray(truth).shape) != (frame.height,):
             raise BayesdecError(
@@ -119,7 +122,9 @@ def _table(frame: pl.DataFrame) -> FrameTable:
     return FrameTable(frame.lazy(), "<rows>")
 
 
-def _as_frame(decider: Decider, rows: Any, labels: Mapping[int, Any]) -> pl.DataFrame:
+def _as_columns(
+    decider: Decider, rows: Any, labels: Mapping[int, Any]
+) -> pl.DataFrame | ArrayTable:
     if isinstance(rows, pl.DataFrame):
         return rows
     if isinstance(rows, Mapping) or hasattr(rows, "columns"):
@@ -138,7 +143,8 @@ def _as_frame(decider: Decider, rows: Any, labels: Mapping[int, Any]) -> pl.Data
             f"an array needs a column for each of {listing(states)}, in that order, but has shape "
             f"{values.shape}; for anything else, give a mapping of named columns"
         )
-    return pl.DataFrame(dict(zip(states, values.T, strict=True)))
+    table = ArrayTable(values, states, "<rows>")
+    return table if values.dtype.kind in "iuf" else table.frame()
 
 
 def _series(column: Any) -> pl.Series:

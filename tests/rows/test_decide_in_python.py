@@ -14,6 +14,7 @@ from conftest import ROOT
 from pytest import approx
 
 import bayesdec_cli as bayesdec
+from bayesdec_cli.files.tables import arrays
 
 DIGITS = {"prior": {3: 0.2, 1: 0.3, 2: 0.5}, "loss": "zero-one"}
 LAUNCH = {"prior": {"hit": 0.5, "flop": 0.5}, "utility": {"launch": [10, -5], "drop": 0}}
@@ -91,3 +92,36 @@ def test_the_dask_example_decides_in_worker_processes(shell, monkeypatch):
     subprocess.run([sys.executable, shell.write("example.py", code)], check=True, timeout=120)
     found = pl.read_parquet("decided/*.parquet").select("id", "action", "expected_loss")
     assert found.rows() == [("007", "approve", 2), ("008", "review", 3), ("009", "decline", 2.5)]
+
+
+@pytest.mark.parametrize("states", [2, 5, 40])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_an_array_in_many_batches_is_a_product_and_argmin(rng, monkeypatch, states, order):
+    monkeypatch.setattr(arrays, "_BATCH_CELLS", 1)
+    loss, labels = rng.normal(size=(3, states)), rng.permutation(states)
+    problem = {
+        "prior": dict.fromkeys(range(states), 1 / states),
+        "loss": dict(zip("abc", loss.tolist(), strict=True)),
+    }
+    belief = rng.dirichlet([1] * states, 150)
+    scores = np.array(1.01 * belief, order=order)
+    scores.flags.writeable = False
+    found = bayesdec.decide(problem, scores, states=labels, losses=True)
+    expected = belief @ loss[:, labels].T
+    assert list(found.action) == ["abc"[action] for action in expected.argmin(axis=1)]
+    np.testing.assert_allclose(found.losses, expected, atol=1e-12)
+    np.testing.assert_allclose(found.posterior, belief)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ([0.5, np.nan], "row 100: column flop"),
+        ([1.5, -0.5], "row 100: column hit has '1.5', but a probability"),
+        ([0.5, 0.4], "row 100: the probabilities sum to 0.9"),
+    ],
+)
+def test_a_bad_row_of_an_array_is_named(monkeypatch, row, message):
+    monkeypatch.setattr(arrays, "_BATCH_CELLS", 1)
+    with pytest.raises(bayesdec.BayesdecError, match=message):
+        bayesdec.decide(LAUNCH, [[0.5, 0.5]] * 99 + [row])

@@ -50,7 +50,7 @@ class ToParquet(RowWriter):
             own = self.table.schema
         else:
             own = pa.schema((name, pa.large_string()) for name in unique_names(self.table.columns))
-        no_rows = Decisions.joined([], self.added.problem)
+        no_rows = Decisions.joined([], 0, *self.added.problem.loss.shape)
         added = self.added.frame(no_rows).to_arrow().schema
         notes = {key: note for key, note in (own.metadata or {}).items() if key in _KEPT_METADATA}
         return pa.schema([*own, *added], notes)
