@@ -1,4 +1,4 @@
-"""Decisions from draws, from two beta posteriors, and from a row for each user."""
+"""Decisions from draws, from beta posteriors, and from a row for each user."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from bayesdec_cli import example
 from benchmarks.harness import Row, bayesdec, faster, race, rival, within
 
 
@@ -23,15 +22,23 @@ def run() -> Iterator[Row]:
     yield faster("5M draws x 10 columns, 5 actions", ours, "pandas", pandas, 1.25)
     yield within("The same", ours, "a tenth of the draws", tenth, 10)
 
-    Path("ab.yaml").write_text(example("ab-test"))
-    ours, script = race(bayesdec("solve ab.yaml --json"), rival("ab_scipy"))
-    np.testing.assert_allclose(ours.json()["evpi"], script.json()["evpi"], rtol=0.02)
-    yield faster("A/B test", ours, "scipy.stats, 1M draws", script, 1)
+    for count in (2, 4, 10):
+        write_arms(count)
+        ours, script = race(bayesdec("solve arms.yaml --json"), rival("ab_scipy", count), repeats=3)
+        np.testing.assert_allclose(ours.json()["evpi"], script.json()["evpi"], rtol=0.02)
+        yield faster(f"A/B test, {count} arms", ours, "scipy.stats, 1M draws", script, 2.5)
 
     write_users(5_000_000)
     ours, script = race(bayesdec("solve users.yaml --json"), rival("ab_pandas"), repeats=3)
     np.testing.assert_allclose(ours.json()["evpi"], script.json()["evpi"], rtol=0.02)
     yield faster("A/B test from a CSV of 5M users", ours, "pandas and scipy.stats", script, 2)
+
+
+def write_arms(count: int) -> None:
+    data = ({"binomial": {"successes": 120 + 7 * i, "trials": 2400}} for i in range(count))
+    unknowns = {f"rate{i}": {"prior": "flat", "data": each} for i, each in enumerate(data)}
+    utility = {f"page{i}": f"rate{i} - {0.002 if i else 0}" for i in range(count)}
+    Path("arms.yaml").write_text(json.dumps({"unknowns": unknowns, "utility": utility}))
 
 
 def write_users(count: int) -> None:

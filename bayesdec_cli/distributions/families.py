@@ -14,6 +14,7 @@ from bayesdec_cli.distributions.distribution import LADDER, TINY, Distribution
 from bayesdec_cli.distributions.family import Domain, Family, Parameter, special
 
 _LOG_ROOT_TAU = math.log(math.tau) / 2
+_CANCELLING = 1e8  # shapes whose log gammas leave too few digits in their difference
 _erfc = np.vectorize(math.erfc, otypes=[float])
 _CENTRE = Parameter("mean", Domain.REAL, attribute="centre")
 _MOMENTS = Parameter("mean"), Parameter("sd")
@@ -23,6 +24,12 @@ def numerical_log_mgf(distribution: Distribution, t: float) -> float:
     from bayesdec_cli.distributions.quadrature import log_mgf
 
     return log_mgf(distribution, t)
+
+
+def log_beta(a: float, b: float) -> float:
+    if a + b > _CANCELLING:
+        return float(special().betaln(a, b))
+    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
 
 
 def log_power(base: Array, exponent: float) -> Array:
@@ -276,7 +283,7 @@ class Beta(Family):
         return self.mean * (self.beta / total) / (total + 1)
 
     def _log_base(self, x: Array) -> Array:
-        constant = special().betaln(self.alpha, self.beta)
+        constant = log_beta(self.alpha, self.beta)
         return np.asarray(log_power(x, self.alpha - 1) + log_power(1 - x, self.beta - 1) - constant)
 
     def cdf(self, x: Any) -> Array:

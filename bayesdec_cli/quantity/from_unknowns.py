@@ -24,6 +24,7 @@ from bayesdec_cli.quantity.actions import (
     fields_of,
     wins,
 )
+from bayesdec_cli.quantity.arms import RESOLUTION, regret_and_chances
 from bayesdec_cli.sample.corners import corners
 from bayesdec_cli.sample.draws import Draws
 from bayesdec_cli.sample.equivalents import certain_equivalent
@@ -33,8 +34,7 @@ from bayesdec_cli.sample.importance import BLOCK, adapt
 from bayesdec_cli.sample.quasirandom import TARGET_ERROR, normal_points, replicate_error
 from bayesdec_cli.sample.unknowns import Beliefs, Unknowns, as_typed, average
 
-_RESOLUTION = 1e-13  # values nearer than this, relatively, tie
-_NEAR_ZERO = 1e-300  # and so do values as near to 0 as this
+_NEAR_ZERO = 1e-300  # values as near to 0 as this cannot be ordered
 _MOST_UNRESOLVED = 1e-3
 
 
@@ -119,6 +119,8 @@ def _compare(loss: LossFormulas, beliefs: Beliefs) -> ActionsSolution:
 
     if every := unknowns.every_combination():
         return solution(figures(every) @ every.weights, evpi_error=0.0)
+    if (exact := regret_and_chances(loss.formulas, beliefs, choice)) is not None:
+        return solution(exact, evpi_error=0.0)
     best = loss.formulas[choice]
     margins = [Formula.of("-", best, rival) for rival in loss.formulas if rival != best]
     margins += [side.margin for formula in loss.formulas for side in corners(formula)]
@@ -167,6 +169,6 @@ def _unresolved(problem: Problem, beliefs: Beliefs) -> float:
 
 def _chance_at_ends(belief: Distribution) -> float:
     low, high = belief.low, belief.high
-    below = belief.cdf(low + max(_RESOLUTION * abs(low), _NEAR_ZERO)) if math.isfinite(low) else 0
-    above = belief.sf(high - _RESOLUTION * abs(high)) if math.isfinite(high) else 0
+    below = belief.cdf(low + max(RESOLUTION * abs(low), _NEAR_ZERO)) if math.isfinite(low) else 0
+    above = belief.sf(high - RESOLUTION * abs(high)) if math.isfinite(high) else 0
     return float(below + above)

@@ -86,7 +86,7 @@ def settle(weight: Function, points: Array, steps: int, seed: int) -> Array:
     return points
 
 
-def _propose(points: Array, step: float | Array, rng: np.random.Generator) -> Array:
+def _propose(points: Array, step: float | Array, rng: "np.random.Generator") -> Array:
     """The preconditioned Crank-Nicolson move, which leaves a standard normal as it is."""
     return np.asarray(np.sqrt(1 - step**2) * points + step * rng.standard_normal(points.shape))
 
