@@ -85,7 +85,7 @@ def _landmarks(belief: Distribution) -> tuple[Array, Array]:
 def _rounded(knots: Array) -> Array:
     """The inner ones move by less than their spacing, so that like distributions share knots."""
     gaps = np.diff(knots)
-    unit = 2 ** np.floor(np.log2(np.maximum(gaps[:-1], gaps[1:])))
+    unit = 2 ** np.floor(np.log2(np.minimum(gaps[:-1], gaps[1:])))
     return np.append(np.round(knots[1:-1] / unit) * unit, knots[[0, -1]])
 
 
