@@ -146,6 +146,9 @@ class Binding:
         fields = root.fields("a problem", (), (*reader.keys, *COMMON_KEYS))
         has_loss = bool(fields.keys() & SIGNS)
         word = _loss_word(root, fields) if has_loss else "loss"
+        for key in _ATTITUDE_KEYS if has_loss else ():
+            if stray := fields[word].get(key):
+                raise stray.error(f"'{key}' is not an action; move it out of '{word}', to the left")
         if node := fields.get("encoding"):
             with node.blamed():
                 scope.encoding = check_encoding(node.as_text("'encoding'"))

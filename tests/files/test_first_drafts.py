@@ -64,3 +64,8 @@ def test_a_spreadsheet_row_of_probabilities_is_not_an_action(shell):
 def test_a_bet_may_be_on_over_or_under(shell):
     text = DEMAND + "payoff: {over: d > 90, under: d < 90}"
     assert "Choose over" in shell.out("solve -", text)
+
+
+def test_an_indented_risk_tolerance_is_not_an_action(shell):
+    text = "prior: [0.5, 0.5]\npayoff:\n  bet: [90, -40]\n  risk_tolerance: 100"
+    assert "<stdin>:4:19: 'risk_tolerance' is not an action" in shell.error("solve -", text)
