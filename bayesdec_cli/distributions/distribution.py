@@ -20,6 +20,7 @@ _WHOLE = 1e-9  # a number this near to a whole one is whole
 _SAME_MODE = 1e-4  # of the width of the density: peaks nearer than this are one
 _EMPTY_POLE = 1e-9  # the probability near a pole, below which it is no mode
 _QUANTILE_ERROR = 1e-9  # relative to the probability in the nearer tail
+_FEW_PARTS = 16
 # Distances from a centre, in units of its spread: close together at first, then ever wider.
 LADDER = np.sinh(
     np.concatenate([np.arange(-9, -3, 0.4), np.arange(-24, 25) / 8, np.arange(3.4, 9.2, 0.4)])
@@ -63,6 +64,10 @@ class Distribution(Belief):
     def components(self) -> Sequence[tuple[float, "Distribution"]]:
         """Weights and distributions, none of them a mixture."""
         return [(1.0, self)]
+
+    def components_at(self, x: Array) -> Sequence[tuple[float, "Distribution"]]:
+        """As `components`, but it may leave out those that add nothing to the density at `x`."""
+        return self.components
 
     @property
     def breaks(self) -> list[float]:
@@ -180,12 +185,24 @@ class Distribution(Belief):
         return np.concatenate([ends, found, self.quantile([0.5])])
 
 
+def _thinned(landmarks: Sequence[Array]) -> Array:
+    """The landmarks of many parts. Where parts overlap at one scale, they share them."""
+    each = [np.unique(x) for x in landmarks]
+    gaps = [np.diff(x, prepend=-np.inf, append=np.inf) for x in each]
+    spacing = np.concatenate([np.minimum(gap[:-1], gap[1:]) for gap in gaps])
+    points = np.concatenate(each)
+    # Each falls in a cell of a lattice that is no coarser than its own part's landmarks are there.
+    step = 2 ** np.floor(np.log2(np.where(np.isfinite(spacing), spacing, np.spacing(abs(points)))))
+    cells = np.floor(points / step) + 1j * step
+    return np.asarray(points[np.unique(cells, return_index=True)[1]])
+
+
 def survey(distributions: Sequence[Distribution]) -> Array:
     """Ascending points that show the shape of every density, out to the largest numbers."""
     parts = [part for each in distributions for _, part in each.components]
     breaks = np.unique([point for part in parts for point in part.breaks])
-    landmarks = np.concatenate([part.landmarks() for part in parts])
-    landmarks = landmarks[np.isfinite(landmarks)]
+    each = [x[np.isfinite(x)] for x in (part.landmarks() for part in parts)]
+    landmarks = _thinned(each) if len(parts) > _FEW_PARTS else np.concatenate(each)
     if parts[0].discrete:
         points = np.concatenate([landmarks, _MAGNITUDES, breaks, breaks + 1, np.arange(64)])
         points = np.unique(np.clip(np.round(points), 0, LARGEST_COUNT))

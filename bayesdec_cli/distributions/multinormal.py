@@ -22,16 +22,20 @@ class MultiNormal:
         self.mean, self.covariance = mean, covariance
         self.root = np.linalg.cholesky(covariance)
         self.whitener = np.linalg.inv(self.root)
+        self.is_diagonal = np.count_nonzero(covariance) == len(mean)
         log_volume = np.log(self.root.diagonal()).sum()
         self.log_peak = float(-log_volume - len(mean) * math.log(math.tau) / 2)
 
     def log_density(self, points: Array) -> Array:
         """Shape (dimension, points) gives (points,)."""
-        z = self.whitener @ (points - self.mean[:, None])
+        z = self._times(self.whitener, points - self.mean[:, None])
         return np.asarray(self.log_peak - np.minimum(np.einsum("dn,dn->n", z, z), 1e300) / 2)
 
     def from_standard(self, z: Array) -> Array:
-        return np.asarray(self.mean[:, None] + self.root @ z)
+        return np.asarray(self.mean[:, None] + self._times(self.root, z))
+
+    def _times(self, matrix: Array, points: Array) -> Array:
+        return matrix.diagonal()[:, None] * points if self.is_diagonal else matrix @ points
 
     def discriminant(self, prior: float) -> Discriminant:
         """log prior + log density, as a polynomial."""

@@ -90,7 +90,8 @@ class _Line:
     def judge(self, x: Array) -> _Comparison:
         best = np.zeros((len(x), len(self.loss)), dtype=bool)
         margin = np.full(best.shape, np.inf)
-        blocks = 1 + len(x) * len(self.prior) // _BLOCK_CELLS
+        parts = sum(len(each.components) for each in self.densities.distributions)
+        blocks = 1 + len(x) * parts // _BLOCK_CELLS
         for rows in np.array_split(np.arange(len(x)), blocks):
             possible = np.any([each.log_base(x[rows]) > -np.inf for each in self.live], axis=0)
             cells = np.ix_(rows[possible], self.actions)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -22,6 +22,11 @@ from bayesdec_cli.states.problem import StatesProblem
 
 _MOST_WORK = 3e9  # points x normals x the cost of one density
 _BLOCK, _ROUGH_BLOCK = 1 << 13, 1 << 10
+_MOST_CELLS = 1 << 21  # points x normals, at a time
+_MOST_COORDINATES = 1 << 18  # points x dimensions, at a time
+_COORDINATE_COST = 20  # of drawing one, beside that of its share in one density
+_PRODUCT_COST = 1 / 16  # likewise, of one cell of a matrix
+_NEIGHBOURS = 4  # parts of another state's mixture, with which a normal may be confused
 _RARE = 0.02
 _LEAST_REGRET = 1e-250  # beside the largest
 _NEGLIGIBLE = 1e-4  # beside the largest part of the regret
@@ -42,21 +47,33 @@ def simulate_confusion(
     weights[owners, np.arange(len(owners))] = [w for blend in gaussians.blends for w, _ in blend]
     regret = _regret(problem, loss) * problem.prior
     pair_regret = regret[:, owners] * weights.sum(axis=0)
-    sources = [*gaussians.normals, *_on_boundaries(gaussians.normals, pair_regret)]
+    sources = [*gaussians.normals, *_on_boundaries(gaussians, pair_regret)]
+    dimension = gaussians.dimension
+    cost = _cost(sources, dimension)
+    is_rough = effort.get() is not Effort.FULL
+    affordable = max(1, int(_MOST_WORK / cost / REPLICATES))
+    most_points = min(_BLOCK, _MOST_COORDINATES // dimension)
+    block = min(_ROUGH_BLOCK if is_rough else _BLOCK, affordable, most_points)
+    batch = max(1, min(most_points, _MOST_CELLS // len(sources)) // block)
+
+    def draw(start: int, stop: int, seed: int) -> Iterator[Array]:
+        """The normals share their standard points, unless those are too few to be typical."""
+        z = normal_points(start, stop, dimension, seed)
+        for index, source in enumerate(sources):
+            if affordable < _ROUGH_BLOCK:
+                z = normal_points(start, stop, dimension, seed + index * REPLICATES)
+            yield source.from_standard(z)
 
     def sums(start: int, stop: int, seed: int) -> Array:
-        z = normal_points(start, stop, gaussians.dimension, seed)
-        total = np.zeros(regret.T.shape)
-        for points in (source.from_standard(z) for source in sources):
+        total, drawn = np.zeros(regret.T.shape), draw(start, stop, seed)
+        while some := list(islice(drawn, batch)):
+            points = np.hstack(some)
             shares = from_logs(np.array([each.log_density(points) for each in sources]).T)
             shares = weights @ shares.T[: len(owners)]
             choice = first_of(weigh(shares.T, regret)[1])
             total += np.array([np.bincount(choice, each, len(regret)) for each in shares])
         return total
 
-    cost = len(sources) ** 2 * (12 + gaussians.dimension)
-    is_rough = effort.get() is not Effort.FULL
-    block = min(_ROUGH_BLOCK if is_rough else _BLOCK, max(256, int(_MOST_WORK / cost / REPLICATES)))
     for size, totals in doubling(sums, block):
         replicates = normalised(totals.transpose(2, 0, 1)).T  # (actions, states, replicates)
         chance_error = replicate_error(problem.prior @ replicates).max()
@@ -75,6 +92,13 @@ def simulate_confusion(
     return replicates.mean(axis=2), math.hypot(error, regrets.mean() / size, math.ulp(0)), notes
 
 
+def _cost(sources: list[MultiNormal], dimension: int) -> float:
+    """Of one point from each normal, with the density of every normal there."""
+    products = sum(not each.is_diagonal for each in sources) * dimension**2 * _PRODUCT_COST
+    densities = len(sources) * max(len(sources) * (12 + dimension), products)
+    return max(densities, _COORDINATE_COST * dimension)
+
+
 def _regret(problem: StatesProblem, loss: Array) -> Array:
     """In utility, if the problem has a risk attitude."""
     if not (attitude := problem.measure.attitude):
@@ -91,20 +115,34 @@ def _regret(problem: StatesProblem, loss: Array) -> Array:
     return np.asarray(regret)
 
 
-def _on_boundaries(normals: list[MultiNormal], regret: Array) -> list[MultiNormal]:
+def _on_boundaries(gaussians: Gaussians, regret: Array) -> list[MultiNormal]:
     """Normals that lie where mistakes are made between normals that are far apart.
 
     `regret` is that of each action, times the prior of each normal.
     """
+    normals = gaussians.normals
     found = [
         each
-        for i, j in combinations(range(len(normals)), 2)
+        for i, j in _neighbours(gaussians)
         for each in _tilts(normals[i], normals[j], regret[:, [i, j]])
     ]
     found.sort(key=lambda each: -each[0])
     least = found[0][0] + math.log(_NEGLIGIBLE) if found else 0
     needed = [normal for bound, normal in found if normal and bound > least]
     return needed[: 2 * len(normals)]
+
+
+def _neighbours(gaussians: Gaussians) -> list[tuple[int, int]]:
+    """Each normal, paired with those of every other state that are densest at its mean."""
+    means = np.array([each.mean for each in gaussians.normals]).T
+    spans = pairwise(np.cumsum([0, *map(len, gaussians.blends)]).tolist())
+    pairs = set()
+    for blend, (start, stop) in zip(gaussians.blends, spans, strict=True):
+        logs = np.array([math.log(weight) + each.log_density(means) for weight, each in blend])
+        for i, nearest in enumerate((start + np.argsort(-logs.T)[:, :_NEIGHBOURS]).tolist()):
+            if not start <= i < stop:
+                pairs |= {(min(i, j), max(i, j)) for j in nearest}
+    return sorted(pairs)
 
 
 def _tilts(

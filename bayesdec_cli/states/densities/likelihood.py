@@ -34,7 +34,7 @@ class Densities:
 
     def log_ratios(self, x: Array, states: Array) -> tuple[Array, Array]:
         """As `log_likelihood`, with the size of the terms that cancelled at each point."""
-        blends = [each.components for each in compress(self.distributions, states)]
+        blends = [each.components_at(x) for each in compress(self.distributions, states)]
         weights, parts = zip(*(pair for blend in blends for pair in blend), strict=True)
         base = np.array([part.log_base(x) for part in parts]) + np.log(weights)[:, None]
         shape = np.array([[part.centre, part.precision, part.decay] for part in parts]).T
