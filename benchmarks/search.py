@@ -9,7 +9,7 @@ import polars as pl
 from benchmarks.harness import Row, bayesdec, faster, fits, race, rival, within
 
 AREAS = {
-    "circle": ("{radius: 80}", 2, 8),
+    "circle": ("{radius: 80}", 2, 20),
     "diamond": ("{radius: 80, distance: manhattan}", 1, 20),
     "square": ("{square: 160}", "inf", 20),
 }

@@ -4,6 +4,7 @@ Each draw is inside the area of every grid point in the same area around itself.
 weight where that patch begins and takes it away where it ends, and running sums do the rest.
 """
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -16,8 +17,10 @@ from bayesdec_cli.search.problem import Area, Axis, Positions
 
 Run = tuple[Array, Array]
 
-_CHUNK = 1 << 15
+_CHUNK = 1 << 17  # long enough for threads to seldom wait on each other
 _MOST_TURNED_CELLS = 16_000_000
+_CAPS = 1 - math.sqrt(0.5)  # of a circle's rows: those that miss the largest square inside it
+_SQUARE_COST = 12  # in rows
 _ROUNDING = 4e-16  # relative, of the ratio of two steps
 
 
@@ -28,8 +31,7 @@ def coverage(area: Area, belief: Positions, x: Axis, y: Axis) -> Array:
     dx, dy = belief.x - x.points[0], belief.y - y.points[0]
     width, height, reach = len(x.points), len(y.points), area.radius
     if area.shape == "square":
-        down, across = _run(dy, reach, y.step, height), _run(dx, reach, x.step, width)
-        return _boxes(down, across, weights, height, width) / total
+        return _squares(reach, dx, dy, weights, x, y) / total
     rows, columns = min(height, 2 * reach / y.step + 1), min(width, 2 * reach / x.step + 1)
     if area.shape == "diamond":
         ratio = Fraction(x.step / y.step).limit_denominator(64)
@@ -44,6 +46,11 @@ def coverage(area: Area, belief: Positions, x: Axis, y: Axis) -> Array:
             across = _run(dx - dy + top * unit, reach, unit, side)
             turned = _boxes(down, across, weights, side, side)
             return np.asarray(turned[i + j, i - j + top] / total)
+    if area.shape == "circle" and _CAPS * (rows + columns) + _SQUARE_COST < min(rows, columns):
+        # A circle is a square and four caps, which are shallow if each is swept from its flat side.
+        inner = reach * math.sqrt(0.5)
+        found = _squares(inner, dx, dy, weights, x, y) + _spans(area, dx, dy, weights, x, y, inner)
+        return np.asarray(found + _spans(area, dy, dx, weights, y, x, inner).T) / total
     if columns < rows:
         return _spans(area, dy, dx, weights, y, x).T / total
     return _spans(area, dx, dy, weights, x, y) / total
@@ -53,6 +60,12 @@ def _run(centres: Array, reach: float, step: float, count: int) -> Run:
     """The first grid index within reach of each centre, and the one past the last."""
     first, last = np.ceil((centres - reach) / step), np.floor((centres + reach) / step) + 1
     return np.clip(first, 0, count).astype(np.intp), np.clip(last, 0, count).astype(np.intp)
+
+
+def _squares(reach: float, dx: Array, dy: Array, weights: Array | None, x: Axis, y: Axis) -> Array:
+    width, height = len(x.points), len(y.points)
+    down, across = _run(dy, reach, y.step, height), _run(dx, reach, x.step, width)
+    return _boxes(down, across, weights, height, width)
 
 
 def _boxes(rows: Run, columns: Run, weights: Array | None, height: int, width: int) -> Array:
@@ -65,20 +78,31 @@ def _boxes(rows: Run, columns: Run, weights: Array | None, height: int, width: i
     return np.asarray(table.cumsum(axis=0, out=table).cumsum(axis=1, out=table)[:-1, :-1])
 
 
-def _spans(area: Area, dx: Array, dy: Array, weights: Array | None, x: Axis, y: Axis) -> Array:
-    """Row by row: in each, a draw's patch is one run of columns."""
+def _spans(
+    area: Area, dx: Array, dy: Array, weights: Array | None, x: Axis, y: Axis, inner: float = 0
+) -> Array:
+    """Row by row: in each, a draw's patch is one run of columns.
+
+    Rows within `inner` of a draw, if that is given, are left out.
+    """
     width, reach = len(x.points), area.radius / x.step
     order = np.argsort(dy)
     # In columns, and one more, so that truncation gives the column past the one at or before.
-    across, down = dx[order] / x.step + 1, dy[order] / x.step
+    across, dy = dx[order] / x.step + 1, dy[order]
+    down = dy / x.step
+    # By the same rounding as a square's, so that no row is counted twice or not at all.
+    begins, ends = _run(dy, inner, y.step, len(y.points))
     weights = None if weights is None else weights[order]
 
-    def row(level: float) -> Array:
+    def row(index: int, level: float) -> Array:
         changes = np.zeros(width + 1)
         first = np.searchsorted(down, level - reach)
         last = np.searchsorted(down, level + reach, "right")
-        for start in range(first, last, _CHUNK):
-            part = slice(start, min(start + _CHUNK, last))
+        runs = [(first, last)]
+        if inner:
+            below, above = (np.searchsorted(each, index, "right") for each in (ends, begins))
+            runs = [(first, below), (above, last)]
+        for part in (slice(i, min(i + _CHUNK, b)) for a, b in runs for i in range(a, b, _CHUNK)):
             half = down[part] - level
             if area.shape == "circle":
                 np.subtract(reach * reach, np.square(half, out=half), out=half)
@@ -94,6 +118,7 @@ def _spans(area: Area, dx: Array, dy: Array, weights: Array | None, x: Axis, y: 
     levels = (y.points - y.points[0]) / x.step
     pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1) if len(dx) > _CHUNK else 1)
     try:
-        return np.array(list(tracked(pool.map(row, levels), "Sweeping the map", len(levels))))
+        rows = pool.map(row, range(len(levels)), levels)
+        return np.array(list(tracked(rows, "Sweeping the map", len(levels))))
     finally:
         pool.shutdown(cancel_futures=True)
