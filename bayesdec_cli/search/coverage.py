@@ -50,7 +50,7 @@ def coverage(area: Area, belief: Positions, x: Axis, y: Axis) -> Array:
         # A circle is a square and four caps, which are shallow if each is swept from its flat side.
         inner = reach * math.sqrt(0.5)
         found = _squares(inner, dx, dy, weights, x, y) + _spans(area, dx, dy, weights, x, y, inner)
-        return np.asarray(found + _spans(area, dy, dx, weights, y, x, inner).T) / total
+        return np.asarray((found + _spans(area, dy, dx, weights, y, x, inner).T) / total)
     if columns < rows:
         return _spans(area, dy, dx, weights, y, x).T / total
     return _spans(area, dx, dy, weights, x, y) / total
