@@ -104,6 +104,12 @@ class Induction:
         perfect = self.problem.prior @ self.problem.loss.min(axis=0)
         return np.asarray(regrets[0] / weights.sum() + perfect)
 
+    @property
+    def first_tests(self) -> list[int]:
+        """Those that a plan can start with, in the file's order."""
+        moves = (*self.rows.moves, *self.columns.moves)
+        return sorted({test for test, starts, _, _ in moves if starts[0] == 0})
+
     def best_tests(self, weights: Array, values: Array) -> Array:
         """Of the `options` at each node, or -1 to stop. Of tied choices, stopping comes first."""
         tests = self.problem.tests

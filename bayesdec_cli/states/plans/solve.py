@@ -161,13 +161,13 @@ def choose_first_step(problem: StatesProblem) -> FirstStep:
     attitude, now = problem.measure.attitude, verdict(problem, problem.prior)
     induction = InductionWithAttitude(problem, attitude) if attitude else Induction(problem)
     (best,) = induction.best_tests(*induction.at_start)
-    stop, *risks = induction.first_steps().tolist()
-    starts = zip(problem.tests, risks, strict=True)
+    _, *risks = induction.first_steps().tolist()
+    starts = {_label(problem.tests[test]): risks[test] for test in induction.first_tests}
     return FirstStep(
         problem=problem,
         decision={"action": now.action} if best < 0 else {"test": problem.tests[best].name},
         bayes_risk=now.optimum if best < 0 else risks[best],
-        alternatives=now.expected_loss | {_label(t): r for t, r in starts if r != stop},
+        alternatives=now.expected_loss | starts,
         induction=induction,
     )
 
