@@ -56,6 +56,17 @@ class TreeNode:
                 )
         self.events_ahead, self.height = ahead, height
 
+    def descendants(self) -> Iterator[tuple[tuple[str, ...], "TreeNode"]]:
+        """This node and each below it, once, with the branches on the first path to it."""
+        pending: list[tuple[tuple[str, ...], TreeNode]] = [((), self)]
+        seen = {END}
+        while pending:
+            path, node = pending.pop()
+            if node not in seen:
+                seen.add(node)
+                yield path, node
+                pending += [((*path, branch.name), branch.node) for branch in node.branches[::-1]]
+
 
 END = TreeNode("end")
 
@@ -72,15 +83,7 @@ class TreeProblem(Problem):
     rolled_back: Mapping[object, Any] = field(default_factory=dict)
 
     def nodes(self) -> Iterator[tuple[tuple[str, ...], TreeNode]]:
-        """Each node once, with the names of the branches on the first path to it."""
-        pending: list[tuple[tuple[str, ...], TreeNode]] = [((), self.root.node)]
-        seen = {END}
-        while pending:
-            path, node = pending.pop()
-            if node not in seen:
-                seen.add(node)
-                yield path, node
-                pending += [((*path, branch.name), branch.node) for branch in node.branches[::-1]]
+        return self.root.node.descendants()
 
     def allows(self, event: int, result: int, evidence: Evidence) -> bool:
         """Whether a result can happen after this evidence."""

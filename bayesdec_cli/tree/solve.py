@@ -12,7 +12,7 @@ from bayesdec_cli.core.names import Names
 from bayesdec_cli.core.record import Detail, Loss, Record, computed
 from bayesdec_cli.core.result import Solution, Verdict
 from bayesdec_cli.tree.events import Evidence
-from bayesdec_cli.tree.problem import Branch, TreeProblem
+from bayesdec_cli.tree.problem import END, Branch, TreeProblem
 from bayesdec_cli.tree.rollback import Position, Reached, Rollback, reached, total_losses
 
 _SAME_TOTAL = 1e-12  # relative; the same amounts, added in another order, may differ by this
@@ -84,6 +84,16 @@ class TreeSolution(Solution):
 
     def held(self, today: Self) -> Number:
         return risk_of(self.problem, today)
+
+    @cached_property
+    def loss_spread(self) -> float:
+        """From the luckiest total to the unluckiest, as in a table of losses."""
+        least, most = {END: 0.0}, {END: 0.0}
+        nodes = (node for _, node in self.start.node.descendants())
+        for node in sorted(nodes, key=lambda node: node.height):
+            least[node] = min(float(each.loss) + least[each.node] for each in node.branches)
+            most[node] = max(float(each.loss) + most[each.node] for each in node.branches)
+        return most[self.start.node] - least[self.start.node]
 
     @property
     def decision_count(self) -> int:
