@@ -101,7 +101,7 @@ class Sweep(Record):
     is_probability: Detail[bool]
     whole: Detail[bool]
     step: Detail[float | None]
-    is_coarse: Detail[bool]  # whether only the curve's few points were tried
+    coarse: bool  # whether only the curve's few points were tried
 
     long_fields: ClassVar = ("curve",)
 
@@ -113,7 +113,7 @@ class Sweep(Record):
     @property
     def is_best_inside(self) -> bool:
         """Whether the answer is better somewhere between the ends than at either."""
-        if self.best is None or self.is_coarse:
+        if self.best is None or self.coarse:
             return False
         gaps = (abs(self.points[end].optimum - self.best.optimum) for end in (0, -1))
         return bool(min(gaps) > ROUNDING * abs(self.optima).max())
@@ -227,7 +227,7 @@ def _sweep(variation: Variation, span: Range, *, asked: bool) -> Sweep:
         points=points,
         whole=variation.whole,
         step=step,
-        is_coarse=is_coarse,
+        coarse=is_coarse,
         is_probability=variation.input.is_probability,
     )
 

@@ -189,7 +189,7 @@ def _losses(result: OneWayAnalysis, sweep: Sweep) -> Chart:
 def _best(sweep: Sweep) -> list[Mark]:
     """Only where it is better than both ends of the range, as a bid or a sample size can be."""
     best = sweep.best
-    if not best or any(math.isclose(best.optimum, end) for end in sweep.optima[[0, -1]]):
+    if not (best and sweep.is_best_inside):
         return []
     return [Mark(f"best {labels(sweep, [best.value])[0]}", best.value, "best")]
 

@@ -141,7 +141,7 @@ def _swings(result: OneWayAnalysis) -> Iterator[Block]:
             "Re-decided is the best choice at each value, as if you knew it in time. Held is "
             "today's choice, kept whatever the value."
         )
-        if coarse := [sweep.name for sweep in result.ranked if sweep.is_coarse]:
+        if coarse := [sweep.name for sweep in result.ranked if sweep.coarse]:
             yield Aside(
                 f"Each solve is slow, so only a few values were tried for "
                 f"{listing(coarse, most=_MOST_LISTED)}; --vary searches an input's whole range."
@@ -165,7 +165,7 @@ def _answer(result: OneWayAnalysis, sweep: Sweep) -> str:
         if np.isnan(sweep.optima).any():
             return f"{opening}, the answer moves as below."
         ends = listing(distinct([sweep.optima.min(), sweep.optima.max()]))
-        tried = f" at the {len(sweep.curve)} values tried" if sweep.is_coarse else ""
+        tried = f" at the {len(sweep.curve)} values tried" if sweep.coarse else ""
         return f"{opening}, the {phrases.expected(result.measure)} lies between {ends}{tried}."
     choices = [describe(result, interval.decision) for interval in sweep.intervals]
     if not cuts:
@@ -216,7 +216,8 @@ def _curve(sweep: Sweep) -> Iterator[Block]:
             yield table("The chance that each action is best", shown, chances)
         if others := [name for name in first.alternatives if name not in shown]:
             yield Aside(
-                f"{len(others):,} of the {len(first.alternatives):,} actions are left out "
+                f"{len(others):,} of the {len(first.alternatives):,} actions "
+                f"{'is' if len(others) == 1 else 'are'} left out "
                 f"({listing(others)}); --json has them all."
             )
     figures = [_figures(point) for point in points]

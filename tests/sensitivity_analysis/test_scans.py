@@ -130,3 +130,33 @@ def test_the_amounts_of_a_tree_with_unknowns_have_exact_switches():
     assert found["fee"]["switches"] == pytest.approx([10])
     assert found["fee"]["exhaustive"]
     assert not found["alpha"]["exhaustive"]
+
+
+def test_a_test_that_ties_with_stopping_is_still_an_alternative():
+    # Waiting loses 4 / 4; a perfect test loses only its cost, which is also 1.
+    problem = {
+        "prior": {"ill": 0.25, "well": 0.75},
+        "tests": {"scan": {"cost": 1, "likelihood": {"dark": [1, 0], "clear": [0, 1]}}},
+        "loss": {"wait": [4, 0], "treat": [0, 4]},
+    }
+    assert bayesdec.solve(problem).alternatives == {"wait": 1, "treat": 3, "run scan": 1}
+
+
+def test_a_zero_is_as_fragile_in_a_tree_as_in_its_table():
+    table = {"prior": {"win": 0.5, "lose": 0.5}, "payoff": {"bet": [100, 0], "keep": 45}}
+    bet = {"chance": {"win": {"p": 0.5, "payoff": 100}, "lose": {"p": 0.5, "payoff": 0}}}
+    tree = {"tree": {"decide": {"bet": bet, "keep": 45}}}
+    # It must fall by 10, and the payoffs are 100 apart.
+    for mapping in (table, tree):
+        (zero,) = (each for each in inputs(mapping).values() if each["value"] == 0)
+        assert zero["relative_change"] == pytest.approx(0.1)
+
+
+def test_a_sweep_says_whether_its_best_is_of_only_a_few_values():
+    search = {
+        "map": {"x": {"from": 0, "to": 4}, "y": {"from": 0, "to": 4}},
+        "location": {"draws": {"x": [1, 2, 4], "y": [1, 1, 3]}},
+        "loss": {"miss": {"radius": 1.5}},
+    }
+    assert inputs(search)["loss.miss.radius"]["coarse"]
+    assert not inputs(search, vary={"loss.miss.radius": (1, 3)})["loss.miss.radius"]["coarse"]
