@@ -99,7 +99,9 @@ def _optimism(calibration: Calibration | None) -> str:
 def _curve(name: str, points: list[DecisionCurvePoint], reweighted: str) -> Iterator[Block]:
     measure, actions = points[0].measure, points[0].problem.actions
     step = next((each for each in _ROUND_STEPS if len(points) <= each * _CURVE_ROWS), len(points))
-    shown = [*points[:-1:step], points[-1]]
+    # From 0.01 by 0.005, it is 0.025 and 0.05 that a reader looks for, and not 0.035 and 0.06.
+    first = -round(points[0].value / (points[1].value - points[0].value)) % step if step > 1 else 0
+    shown = [*points[: min(first, 1)], *points[first:-1:step], points[-1]]
     verdicts = [verdict for point in shown if (verdict := point.reported.policies)]
     if verdicts:
         yield _where_best(name, points)

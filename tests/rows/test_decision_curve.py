@@ -165,3 +165,9 @@ def test_the_command_leaves_bad_rows_out_of_the_curve(files):
 )
 def test_a_curve_that_makes_no_sense_is_refused(files, options, message):
     assert message in files.error(f"{COMMAND} {options}")
+
+
+def test_a_long_curve_is_shown_at_round_values(files):
+    report = files.out(f"{COMMAND} --on-error keep --vary t=0.01:0.5:0.005")
+    shown = [line.split()[0] for line in report.splitlines() if line.lstrip().startswith("0.")]
+    assert shown[:5] == ["0.01", "0.025", "0.05", "0.075", "0.1"]
