@@ -81,8 +81,9 @@ def _curves(belief: Belief, unknown: Unknown | None) -> Iterator[Curve]:
         yield Curve("posterior" if data else "belief", x, np.exp(belief.log_density(x)), style)
     else:
         yield Curve("posterior", x, np.array([belief.within(each, 0) for each in x]), style)
+    # Dashed, since under a vague prior the likelihood lies on top of the posterior.
     for label, each in zip(("prior", "likelihood"), others, strict=False):
-        yield Curve(label, x, np.exp(each.log_density(x)), "dashed" if label == "prior" else "line")
+        yield Curve(label, x, np.exp(each.log_density(x)), "dashed")
 
 
 def _histogram(label: str, points: Points, low: float, high: float) -> Curve:

@@ -25,6 +25,7 @@ from bayesdec_cli.quantity.summaries import ModeRemarks, Summaries, Summary, spr
 _CLEARLY_MORE = 1e-4  # a difference between chances of being best that is worth a remark
 _CLEAR_LEAD = 0.75  # a chance of being best below which the answer says "only"
 _NEARLY_SURE = 0.999  # above this, a simulated chance has too few misses to be told from 1
+_MOST_SENTENCES = 2  # in the answer of `posterior`
 _NEXT_COUNT = {
     "poisson": "{{poisson: {{mean: {}}}}}",
     "binomial": "{{binomial: {{trials: 100, p: {}}}}}",
@@ -161,8 +162,10 @@ class SummariesView(View[Summaries]):
         shown = dict(islice(result.unknowns.items(), MOST_ROWS))
         count = len(result.unknowns)
         answer = f"There are {count:,} unknowns, each with its {level} interval below."
-        if count <= 2:
-            answer = " ".join(map(self._sentence, shown))
+        # A derived figure, such as a lift, is what the other unknowns are there for.
+        leading = list(shown) if count <= _MOST_SENTENCES else self._derived
+        if 0 < len(leading) <= _MOST_SENTENCES:
+            answer = " ".join(map(self._sentence, leading))
         yield Answer(phrases.caution(result) + answer)
         for name, each in shown.items():
             if name in result.models:
@@ -172,6 +175,10 @@ class SummariesView(View[Summaries]):
         yield self._table(shown)
         yield from left_out(count, "unknowns")
         yield from _remarks(shown, result)
+
+    @property
+    def _derived(self) -> list[str]:
+        return [name for name in self.result.unknowns if name in self.result.definitions.by_name]
 
     def _sentence(self, name: str) -> str:
         figures, width = self.result.unknowns[name], spread(self.result.beliefs[name])
@@ -213,7 +220,9 @@ class SummariesView(View[Summaries]):
         return explain.beliefs(self.result.models, self.result.definitions)
 
     def panels(self) -> Iterable[Panel]:
-        return belief_charts(self.result.beliefs, self.result.models)
+        beliefs = self.result.beliefs
+        derived_first = {name: beliefs[name] for name in [*self._derived, *beliefs]}
+        return belief_charts(derived_first, self.result.models)
 
 
 class QuantityRisksView(RisksView):

@@ -1,5 +1,6 @@
 """The attributes of quantity results, against sums that can be done on paper."""
 
+import json
 import math
 import pickle
 
@@ -91,3 +92,8 @@ def test_the_error_of_the_evpi_is_at_least_one_draws_worth_of_the_spread_of_the_
 @pytest.mark.parametrize("loss", [{"a": "x > 9"}, {"a": "x > 9", "b": "x > 9"}, {"a": 1, "b": 2}])
 def test_an_exact_evpi_from_draws_has_no_error(loss):
     assert bayesdec.solve({"draws": BET["draws"], "loss": loss}).evpi_error == 0
+
+
+def test_the_posterior_opens_with_a_derived_figure(shell):
+    shell.write("gap.json", json.dumps({"unknowns": UNKNOWNS, "derived": {"gap": "y - x"}}))
+    assert shell.out("posterior gap.json").startswith("The median of gap is 3")
