@@ -51,4 +51,6 @@ def left_out(total: int, noun: str, shown: int = MOST_ROWS) -> list[Block]:
     """A line that owns up to rows that a table does not show."""
     if total <= shown:
         return []
-    return [Aside(f"{total - shown:,} of the {total:,} {noun} are left out; --json has them all.")]
+    rest = total - shown
+    verb = "is" if rest == 1 else "are"
+    return [Aside(f"{rest:,} of the {total:,} {noun} {verb} left out; --json has them all.")]
