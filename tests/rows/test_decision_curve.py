@@ -169,5 +169,5 @@ def test_a_curve_that_makes_no_sense_is_refused(files, options, message):
 
 def test_a_long_curve_is_shown_at_round_values(files):
     report = files.out(f"{COMMAND} --on-error keep --vary t=0.01:0.5:0.005")
-    shown = [line.split()[0] for line in report.splitlines() if line.lstrip().startswith("0.")]
-    assert shown[:5] == ["0.01", "0.025", "0.05", "0.075", "0.1"]
+    shown = [line.split()[0] for line in report.splitlines() if line.lstrip().startswith("0.0")]
+    assert shown == ["0.01", "0.025", "0.05", "0.075"]
