@@ -207,7 +207,9 @@ def test_a_saved_fit_is_read(tmp_path):
     xarray = pytest.importorskip("xarray")
     theta = ("chain", "draw", "school"), [[[1, 10]], [[2, 20]]]
     posterior = xarray.Dataset({"theta": theta}, {"school": ["A", "B"]})
-    xarray.DataTree.from_dict({"posterior": posterior}).to_netcdf(tmp_path / "fit.nc")
+    xarray.DataTree.from_dict({"posterior": posterior}).to_netcdf(
+        tmp_path / "fit.nc", engine="h5netcdf"
+    )
     assert spread(str(tmp_path / "fit.nc")) == {"theta[A]": [1, 2], "theta[B]": [10, 20]}
 
 
