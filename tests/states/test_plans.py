@@ -118,7 +118,7 @@ def test_all_rules_and_minimax(rng):
         ("solve sampling.yaml --set tests.part.cost=-1", "must be 0 or more"),
         ("solve sampling.yaml --observed part=fautly", "did you mean faulty"),
         ("solve sampling.yaml --set most=1 --observed sound --observed sound", "its 'repeat' is 1"),
-        ("solve sampling.yaml --set most=10000", "50,015,001 different sets of results"),
+        ("solve sampling.yaml --set most=7070", "repeats 7,070 times; the limit is 7,069"),
         ("risk sampling.yaml --policy minimax", "needs a likelihood table"),
     ],
 )
@@ -146,3 +146,11 @@ def test_a_free_test_that_says_nothing_is_not_run():
     assert solved({"prior": [0.5, 0.5], "tests": tests, "loss": "zero-one"})["next"] == {
         "test": "look"
     }
+
+
+def test_a_plan_with_too_many_sets_of_results_is_refused():
+    likelihood = {"a": {"x": 0.2, "y": 0.3, "z": 0.5}, "b": {"x": 0.5, "y": 0.3, "z": 0.2}}
+    tests = {"t": {"cost": 0.01, "repeat": 1000, "likelihood": likelihood}}
+    problem = {"prior": {"a": 0.5, "b": 0.5}, "loss": "zero-one", "tests": tests}
+    with pytest.raises(bayesdec.BayesdecError, match="167,668,501 different sets of results"):
+        bayesdec.solve(bayesdec.load(problem))
