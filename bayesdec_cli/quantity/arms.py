@@ -15,7 +15,7 @@ from bayesdec_cli.core.arrays import Array
 from bayesdec_cli.core.formula import Formula
 from bayesdec_cli.distributions.distribution import TINY
 from bayesdec_cli.quantity.actions import wins
-from bayesdec_cli.sample.monotone import Monotone, monotone
+from bayesdec_cli.sample.monotone import Monotone, monotone, slope
 from bayesdec_cli.sample.unknowns import Beliefs
 
 RESOLUTION = 1e-13  # values nearer than this, relatively, cannot be ordered
@@ -32,6 +32,7 @@ def regret_and_chances(formulas: Sequence[Formula], beliefs: Beliefs, choice: in
 
     None if the actions are not of this form, or if the integrals do not settle.
     """
+    formulas = _without_shared_terms(formulas)
     names = [name for formula in formulas for name in formula.names]
     if not names or len(names) > len({*names}):
         return None
@@ -54,6 +55,31 @@ def regret_and_chances(formulas: Sequence[Formula], beliefs: Beliefs, choice: in
     if not abs(chances.sum() - 1) <= _TOLERANCE:
         return None
     return np.append(found[0], chances / chances.sum())
+
+
+def _without_shared_terms(formulas: Sequence[Formula]) -> Sequence[Formula]:
+    """Linear losses, less what leaves each with at most one unknown of its own, if anything does.
+
+    Taking the same from every loss changes no regret: 0 and `new - old` become `old` and `new`.
+    """
+    names = dict.fromkeys((name for formula in formulas for name in formula.names), 1)
+    if len(names) > 2 * len(formulas) or any(each.degree(names) > 1 for each in formulas):
+        return formulas
+    zeros = dict.fromkeys(names, 0.0)
+    found = [each.substitute(zeros) for each in formulas]
+    for name in names:
+        slopes = np.array([slope(each, name) if name in each.names else 0.0 for each in formulas])
+        if (slopes == slopes[0]).all():
+            continue
+        for action, formula in enumerate(found):
+            others = np.delete(slopes, action)
+            if not formula.names and (others == others[0]).all():
+                term = Formula.of("*", float(slopes[action] - others[0]), Formula.name(name))
+                found[action] = Formula.of("+", formula, term)
+                break
+        else:
+            return formulas
+    return found
 
 
 def _integrate(arms: Sequence[Monotone], sure: float, chosen: int | None) -> Array | None:

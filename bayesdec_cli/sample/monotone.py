@@ -61,7 +61,7 @@ def monotone(formula: Formula, beliefs: Beliefs) -> Monotone | None:
 
     def inverse(t: Array) -> Array:
         if linear:
-            return (t - function(0.0)) / ((function(_LONG_RUN) - function(0.0)) / _LONG_RUN)
+            return (t - function(0.0)) / slope(formula, name)
         after = np.searchsorted(sign * values, sign * t).clip(1, len(x) - 1)
         low, high = x[after - 1], x[after]
         return first_true(lambda at: sign * function(at) >= sign * t, low, high, whole=False)
@@ -70,6 +70,12 @@ def monotone(formula: Formula, beliefs: Beliefs) -> Monotone | None:
     knots = np.concatenate([_rounded(np.unique(values)), breaks])
     size = abs(values[abs(scores) <= max(_BULK, abs(scores).min())]).max()
     return Monotone(belief, inverse, bool(sign > 0), knots, float(size))
+
+
+def slope(line: Formula, name: str) -> float:
+    """The coefficient of a name in a linear formula."""
+    zeros = dict.fromkeys(line.names, 0.0)
+    return float(line.array(zeros | {name: _LONG_RUN}) - line.array(zeros)) / _LONG_RUN
 
 
 def _landmarks(belief: Distribution) -> tuple[Array, Array]:

@@ -80,3 +80,24 @@ def test_a_heavy_tail_against_a_constant(df):
     found = arms({"x": {"student-t": {"df": df, "mean": 0, "scale": 1}}}, a="x", b=1)
     t = stats.t(df)
     assert found["evpi"] == close((df + 1) / (df - 1) * t.pdf(1) - t.sf(1))
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        {"a": 0, "b": "5 * (y - x)", "c": "5 * (z - x)"},
+        {"a": "5 * x + w", "b": "w + 5 * y", "c": "5 * z + w"},
+    ],
+)
+def test_a_term_that_all_share_changes_nothing(loss):
+    rates = {"x": 1, "y": 2, "z": 3, "w": 4}
+    found = arms({name: {"exponential": {"rate": r}} for name, r in rates.items()}, **loss)
+    assert found["probability_best"] == close({"a": 1 / 6, "b": 2 / 6, "c": 3 / 6})
+    assert found["evpi"] == close(5 / 3 - 5 / 6)
+
+
+@pytest.mark.parametrize("loss", [{"a": "x - y", "b": 0}, {"a": "3 * x", "b": "2 * x + y"}])
+def test_two_actions_that_differ_by_two_unknowns(loss):
+    found = arms({"x": {"exponential": {"rate": 1}}, "y": {"exponential": {"rate": 2}}}, **loss)
+    assert found["probability_best"]["a"] == close(1 / 3)
+    assert found["evpi"] == close(1 / 2 - 1 / 3)
