@@ -61,7 +61,7 @@ def monotone(formula: Formula, beliefs: Beliefs) -> Monotone | None:
 
     def inverse(t: Array) -> Array:
         if linear:
-            return (t - function(0.0)) / slope(formula, name)
+            return np.asarray((t - function(0.0)) / slope(formula, name))
         after = np.searchsorted(sign * values, sign * t).clip(1, len(x) - 1)
         low, high = x[after - 1], x[after]
         return first_true(lambda at: sign * function(at) >= sign * t, low, high, whole=False)
