@@ -59,7 +59,9 @@ def decide_rows(
     relabelled = actions.tolist() != list(problem.actions)
     action = {added.names[0]: actions[decisions.choice]} if relabelled else {}
     if not isinstance(rows, pl.DataFrame):
-        return rows.assign(**{column.name: column.to_pandas().array for column in frame} | action)
+        return rows.assign(
+            **{name: column.array for name, column in frame.to_pandas().items()} | action
+        )
     # A polars column cannot mix numbers with text, so then the actions keep their names.
     return rows.hstack(frame if actions.dtype == object else frame.with_columns(**action))
 
