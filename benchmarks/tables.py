@@ -14,7 +14,7 @@ def run() -> Iterator[Row]:
     Path("vaccine.yaml").write_text(example("vaccine"))
     imports = [sys.executable, "-c", "import numpy, click, yaml, rich.console, rich.table"]
     ours, floor = race(bayesdec("solve vaccine.yaml"), imports, repeats=20)
-    yield within("Vaccine problem", ours, "importing the libraries", floor, 1.3)
+    yield within("Vaccine problem", ours, "importing the libraries", floor, 1.1)
 
     solve = bayesdec("solve large.yaml --brief --json")
     write_problem(states=1000, observations=10_000, actions=100)

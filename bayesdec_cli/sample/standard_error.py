@@ -20,7 +20,9 @@ def independent_error(sums: Array, weights: Array) -> Array:
     total = weights.sum()
     residuals = sums - weights * (sums.sum(axis=-1, keepdims=True) / total)
     shifts = residuals / np.maximum(total - weights, _ROUNDING * total)
-    return np.asarray(np.hypot.reduce(shifts, axis=-1) * math.sqrt((size - 1) / size))
+    largest = abs(shifts).max(axis=-1)  # Dividing by it keeps the squares within a float's range.
+    shifts /= np.where(largest > 0, largest, 1)[..., None]
+    return np.asarray(largest * np.sqrt((shifts * shifts).sum(axis=-1) * (size - 1) / size))
 
 
 def standard_error(sums: Array, weights: Array, chains: Array | None = None) -> float:
