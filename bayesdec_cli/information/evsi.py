@@ -30,6 +30,7 @@ _SUMMED = 2  # the most unknowns whose outcomes are summed over together
 _OUTCOMES = 400  # of each unknown; one that is observed alone has four times as many
 _FINE_POINTS = 200_001  # along one unknown, to find where a loss or a prior has a step
 _PAIR_POINTS = 1_601  # along each of two
+_COARSE_POINTS = (700, 1_051)  # two counts, since one may agree with the finer by chance
 _SUMMED_POINTS, _SIMULATED_POINTS = 1 << 17, 1 << 15  # in a sample of the unknowns
 _REPLICATE_POINTS = 1 << 12
 _SUPPORTS = {"binomial": (0, 1, "from 0 to 1"), "poisson": (0, math.inf, "never negative")}
@@ -129,16 +130,29 @@ def _on_a_grid(
     observed: Observed, gains: Sequence[Formula], beliefs: Beliefs
 ) -> Callable[[float], Valuation]:
     names = list(observed.observations)
-    count = _FINE_POINTS if len(names) == 1 else _PAIR_POINTS
-    nodes = [_nodes(observed, beliefs, name, count) for name in names]
-    if math.prod(len(points) for points, _ in nodes) > _PAIR_POINTS**2:
+
+    def on_nodes(count: int) -> Callable[[float], float] | None:
+        nodes = [_nodes(observed, beliefs, name, count) for name in names]
+        if math.prod(len(points) for points, _ in nodes) > _PAIR_POINTS**2:
+            return None
+        grids = [Grid.of(*each) for each in nodes]
+        values = dict(zip(names, np.ix_(*(points for points, _ in nodes)), strict=True))
+        weights = reduce(np.multiply.outer, (weights for _, weights in nodes))
+        cells = np.ix_(*(grid.cell for grid in grids))
+        totals = _totals((gain.array(values) * weights for gain in gains), grids, cells)
+        return lambda size: _preposterior(totals, observed.experiments(grids, size))[0]
+
+    fine = on_nodes(_FINE_POINTS if len(names) == 1 else _PAIR_POINTS)
+    if fine is None:
         return _from_a_sample(observed, gains)
-    grids = [Grid.of(*each) for each in nodes]
-    values = dict(zip(names, np.ix_(*(points for points, _ in nodes)), strict=True))
-    weights = reduce(np.multiply.outer, (weights for _, weights in nodes))
-    cells = np.ix_(*(grid.cell for grid in grids))
-    totals = _totals((gain.array(values) * weights for gain in gains), grids, cells)
-    return lambda size: Valuation(_preposterior(totals, observed.experiments(grids, size))[0])
+    # A pair's nodes are too few to place a step exactly. Coarser ones show how much that matters.
+    coarse = [each for count in _COARSE_POINTS if len(names) > 1 and (each := on_nodes(count))]
+
+    def valuation(size: float) -> Valuation:
+        value = fine(size)
+        return Valuation(value, max((abs(each(size) - value) for each in coarse), default=0.0))
+
+    return valuation
 
 
 def _from_a_sample(observed: Observed, gains: Sequence[Formula]) -> Callable[[float], Valuation]:

@@ -82,6 +82,18 @@ def test_a_prior_with_a_gap_between_its_modes():
     assert curve(file) == pytest.approx(stats.norm.cdf(np.sqrt([4, 50]) / 3) - 0.5, rel=5e-4)
 
 
+@pytest.mark.parametrize(("slope", "gap"), [(1, 0), (1, 0.5), (1, 2), (0, 0.3), (0.37, 1)])
+def test_a_step_in_two_unknowns_states_an_error_that_covers_the_truth(slope, gap):
+    unknowns, observe = {"x": normal(0, 1), "y": normal(0, 1)}, {"x": NOISE, "y": NOISE}
+    utility = {"a": 0.4, "b": f"x > {slope} * y + {gap}"}
+    (entry,) = bayesdec.value(problem(unknowns, utility, observe, 30), of=["x"]).studies["s"].curve
+    sd, learnt = np.hypot(1, slope), 30 / (30 + 9)  # of x - slope * y, and a share of its variance
+    means = stats.norm(0, sd * np.sqrt(learnt))
+    after = means.expect(lambda m: max(0.4, stats.norm.sf(gap, m, sd * np.sqrt(1 - learnt))))
+    exact = after - max(0.4, stats.norm.sf(gap, 0, sd))
+    assert abs(entry.evsi - exact) < 4 * entry.standard_error < 0.2 * exact
+
+
 def test_a_product_of_two_curved_unknowns():
     unknowns, observe = {"x": normal(0, 0.5), "y": normal(0, 0.5)}, {"x": NOISE, "y": NOISE}
     found = curve(problem(unknowns, {"a": 1.5, "b": "exp(x + y)"}, observe, 30))
