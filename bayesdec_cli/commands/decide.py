@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import click
 
-from bayesdec_cli.commands import completion, options
+from bayesdec_cli.commands import options
 from bayesdec_cli.commands.files import STDIN, STDOUT, replacing, same_file
 from bayesdec_cli.commands.output import Display, progress_bar, show, show_notes
 from bayesdec_cli.core.names import counted
@@ -71,14 +71,7 @@ _SUFFIXES = {name: name for name in _ROW_FORMATS} | {
 @click.option("--summary", is_flag=True, help="Give a report in place of the rows.")
 @click.option("--truth", metavar="COLUMN", help="With --summary: the true state of each row.")
 @options.pairs("--label", "labels", "VALUE=STATE", "What a value of --truth stands for.")
-@click.option(
-    "--vary",
-    multiple=True,
-    metavar="NAME[=LOW:HIGH[:STEP]]",
-    callback=options.split_ranges,
-    shell_complete=completion.inputs,
-    help="With --summary: the decision curve over one input.",
-)
+@options.ranges("--vary", "With --summary: the decision curve over one input.")
 @click.option("--plot", is_flag=True, help="With --summary: draw a plot in the terminal.")
 @options.plot_file
 @options.settings

@@ -62,7 +62,19 @@ def formats(*choices: str, text: str = "The form of the report.") -> Callable[[C
     return decorate
 
 
-def split_ranges(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> Ranges:
+def ranges(flag: str, text: str) -> Callable[[Command], Command]:
+    """A repeatable option that names an input, and perhaps a range for it."""
+    return click.option(
+        flag,
+        multiple=True,
+        metavar="NAME[=LOW:HIGH[:STEP]]",
+        callback=_split_ranges,
+        shell_complete=completion.inputs,
+        help=text,
+    )
+
+
+def _split_ranges(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> Ranges:
     found: Ranges = {}
     for text in values:
         name, equals, span = (part.strip() for part in text.partition("="))
@@ -105,14 +117,7 @@ plot_file = click.option(
     "--plot-file", type=PATH, callback=_picture, help="Write a .png, .svg or .pdf plot."
 )
 exact = click.option("--exact", is_flag=True, help="Compute a table problem in fractions.")
-vary = click.option(
-    "--vary",
-    multiple=True,
-    metavar="NAME[=LOW:HIGH[:STEP]]",
-    callback=split_ranges,
-    shell_complete=completion.inputs,
-    help="A parameter, or a dotted path as for --set. Repeatable.",
-)
+vary = ranges("--vary", "A parameter, or a dotted path as for --set. Repeatable.")
 
 
 def display(*wanted: str) -> Callable[[Command], Command]:

@@ -116,14 +116,7 @@ def risk(
 @click.command()
 @options.file
 @options.vary
-@click.option(
-    "--against",
-    multiple=True,
-    metavar="NAME[=LOW:HIGH[:STEP]]",
-    callback=options.split_ranges,
-    shell_complete=completion.inputs,
-    help="A second input, to map the best decision over both.",
-)
+@options.ranges("--against", "A second input, to map the best decision over both.")
 @options.settings
 @options.display("brief", "plot")
 def sensitivity(
