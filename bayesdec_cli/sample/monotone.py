@@ -51,8 +51,9 @@ def monotone(formula: Formula, beliefs: Beliefs) -> Monotone | None:
         return formula.array({name: x})
 
     x, scores = _landmarks(belief)
-    held = ~(abs(function(x)) >= limits.LOSS)
-    x, scores, values = x[held], scores[held], function(x[held])
+    values = function(x)
+    held = ~(abs(values) >= limits.LOSS)
+    x, scores, values = x[held], scores[held], values[held]
     if len(x) < 2 or not abs(values[-1] - values[0]) > 0:
         return None
     sign = np.sign(values[-1] - values[0])
